@@ -1,6 +1,7 @@
 //! What one jar uses from a package, and whether a class has a member (JVMS 5.4.3).
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::io;
 use std::sync::Arc;
 
@@ -69,18 +70,13 @@ pub fn uses_of_package<'a>(
     package: &str,
 ) -> (Vec<Use>, Option<(String, io::Error)>) {
     let mentions = memmem::Finder::new(package);
-    let mut seen = hashbrown::HashSet::<Vec<u8>>::new();
-    let (mut uses, mut unread, mut key) = (Vec::new(), None, Vec::new());
+    // Nearly every reference repeats an earlier one. Their 64-bit hashes fit the CPU's cache, as their
+    // texts do not, and a collision could only leave one unchecked.
+    let (mut seen, hasher) = (hashbrown::HashSet::new(), hashbrown::DefaultHashBuilder::default());
+    let (mut uses, mut unread) = (Vec::new(), None);
     for entry in entries {
-        // Nearly every reference repeats an earlier one, so it is looked up before it is copied.
         let record = |(class, member): RawReference| {
-            key.clear();
-            for part in std::iter::once(&class).chain(member.iter().flatten()) {
-                key.extend_from_slice(part);
-                key.push(0);
-            }
-            if !seen.contains(&key) {
-                seen.insert(key.clone());
+            if seen.insert(hasher.hash_one((class, member))) {
                 let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
                 let member = member.map(|[name, descriptor]| Member {
                     name: text(name),
