@@ -267,14 +267,20 @@ impl Jar {
 
     /// An attribute of the manifest's main section, such as `Main-Class`.
     pub fn manifest_value(&self, attribute: &str) -> Option<String> {
-        let manifest = self.read_text("META-INF/MANIFEST.MF")?;
-        let mut lines = manifest.lines().take_while(|line| !line.is_empty());
+        let manifest = self.read("META-INF/MANIFEST.MF").ok()?;
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', &manifest).chain([manifest.len()]);
+        let lines = ends.map(|end| &manifest[std::mem::replace(&mut start, end + 1)..end]);
+        let lines = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+        let mut lines = lines.take_while(|line| !line.is_empty());
         let first = lines.find_map(|line| {
             let (name, rest) = line.split_at_checked(attribute.len())?;
-            name.eq_ignore_ascii_case(attribute).then(|| rest.strip_prefix(": "))?
+            name.eq_ignore_ascii_case(attribute.as_bytes()).then(|| rest.strip_prefix(b": "))?
         })?;
-        let continued = lines.map_while(|line| line.strip_prefix(' '));
-        Some(std::iter::once(first).chain(continued).collect::<String>().trim().to_owned())
+        // Lines are wrapped at 72 bytes, even inside a character, so they are joined before decoding.
+        let continued = lines.map_while(|line| line.strip_prefix(b" "));
+        let value = Vec::from_iter(std::iter::once(first).chain(continued)).concat();
+        Some(lossy(&value).trim().to_owned())
     }
 }
 
@@ -291,6 +297,17 @@ mod tests {
     use zip::write::{SimpleFileOptions, ZipWriter};
 
     use super::*;
+
+    #[test]
+    fn a_manifest_line_may_be_wrapped_inside_a_character() {
+        let mut zip = ZipWriter::new(tempfile::NamedTempFile::new().unwrap());
+        zip.start_file("META-INF/MANIFEST.MF", SimpleFileOptions::default()).unwrap();
+        zip.write_all(b"class-path: caf\xc3\r\n \xa9.jar\r\n\r\nMain-Class: of.AnEntry").unwrap();
+        let file = zip.finish().unwrap();
+        let jar = Jar::open(file.path()).unwrap();
+        assert_eq!(jar.manifest_value("Class-Path").as_deref(), Some("café.jar"));
+        assert_eq!(jar.manifest_value("Main-Class"), None);
+    }
 
     #[test]
     fn an_outline_holds_what_the_jar_holds() {
