@@ -9,7 +9,7 @@ const SCALA_VERSIONS: [&str; 3] = ["2.11", "2.12", "2.13"];
 impl Artifact {
     /// Judges a jar that cannot be read. Parts of the name may be unknown.
     pub fn from_file_name(name: &str) -> Self {
-        let stem = name.rsplit('/').next().unwrap_or(name).trim_end_matches(".jar");
+        let stem = stem_of(name);
         let mut artifact = Self {
             scala: scala_tag(stem).map(str::to_owned),
             by_name: true,
@@ -68,6 +68,16 @@ impl Artifact {
             _ => {}
         }
     }
+}
+
+impl Kind {
+    pub fn of_file_name(name: &str) -> Self {
+        known_artifact(stem_of(name)).map_or(Self::OTHER, |(_, kind, _)| kind)
+    }
+}
+
+fn stem_of(name: &str) -> &str {
+    name.rsplit('/').next().unwrap_or(name).trim_end_matches(".jar")
 }
 
 /// A further word makes another artifact: `rapids-4-spark-tools` is not the plugin.

@@ -153,8 +153,9 @@ impl Archive {
         let Some(room) = (end - start).checked_sub(HOLE_BYTES) else { return Ok(false) };
         let is_hole = |probe| {
             let at = start + room / HOLE_PROBES * probe;
-            let window = RangeReader::new(data.get_ref().clone(), at..at + HOLE_BYTES);
-            BufReader::new(window).bytes().all(|byte| matches!(byte, Ok(0)))
+            let window = RangeReader::new(data.get_ref().direct(), at..at + HOLE_BYTES);
+            // The first bytes nearly always settle it.
+            BufReader::with_capacity(256, window).bytes().all(|byte| matches!(byte, Ok(0)))
         };
         Ok(is_deflated && (0..=HOLE_PROBES).any(is_hole))
     }

@@ -25,6 +25,11 @@ impl ReadAhead {
     pub fn new(file: std::fs::File) -> Self {
         Self { file: file.into(), window: Mutex::default() }
     }
+
+    /// For reads that no other will follow.
+    pub fn direct(&self) -> &FileReader {
+        &self.file
+    }
 }
 
 impl ReaderAt for ReadAhead {
@@ -32,14 +37,13 @@ impl ReaderAt for ReadAhead {
         let mut window = self.window.lock().unwrap_or_else(PoisonError::into_inner);
         let end = window.start + window.bytes.len() as u64;
         if !(window.start..end).contains(&offset) {
-            let goes_on =
-                !window.bytes.is_empty() && (end..end + FIRST_WINDOW as u64).contains(&offset);
-            let size = if goes_on { WINDOW } else { FIRST_WINDOW };
-            if buffer.len() >= size {
+            if buffer.len() >= FIRST_WINDOW {
                 return self.file.read_at(buffer, offset);
             }
+            let goes_on =
+                !window.bytes.is_empty() && (end..end + FIRST_WINDOW as u64).contains(&offset);
             let mut bytes = std::mem::take(&mut window.bytes);
-            bytes.resize(size, 0);
+            bytes.resize(if goes_on { WINDOW } else { FIRST_WINDOW }, 0);
             let filled = self.file.read_at(&mut bytes, offset)?;
             bytes.truncate(filled);
             (window.start, window.bytes) = (offset, bytes);

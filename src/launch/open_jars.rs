@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::memo::Memo;
 use super::{ClassPathEntry, OpenJar};
-use crate::catalogue::{Artifact, COMMON_FOLDERS, Kind, Product};
+use crate::catalogue::{COMMON_FOLDERS, Kind, Product};
 use crate::jvm::{Jar, JarError, Packages};
 use crate::source::{FileId, OnDisk};
 
@@ -26,7 +26,8 @@ static TELLTALE_PACKAGES: LazyLock<Packages> = LazyLock::new(|| {
 
 #[derive(Default)]
 pub struct OpenJars {
-    by_path: Memo<PathBuf, Opened>,
+    /// By the path as it is spelled, which is quicker to hash than its parts.
+    by_path: Memo<OsString, Opened>,
     /// The name is part of the key, because some facts about a jar come from it.
     by_identity: Memo<(FileId, Option<OsString>), Opened>,
     /// By `jars` folder and Spark version. Thousands of launches share these entries.
@@ -43,7 +44,7 @@ pub enum Named {
 
 impl OpenJars {
     pub fn open(&self, path: &Path, named: Named) -> Opened {
-        self.by_path.get(path.to_owned(), || {
+        self.by_path.get(path.into(), || {
             let (identity, is_folder) = OnDisk(path).id_and_is_folder()?;
             let key = (identity, path.file_name().map(OsString::from));
             self.by_identity.get(key, || {
@@ -63,7 +64,7 @@ impl OpenJars {
             jar.path().file_name().is_some_and(|name| name.to_string_lossy().starts_with("spark-"));
         let mut library = OpenJar::new(jar)?;
         library.identity = Some(identity);
-        let is_bystander = named == Named::WithItsFolder && is_bystander(&library.artifact);
+        let is_bystander = named == Named::WithItsFolder && is_bystander(library.artifact.kind);
         if !is_bystander {
             library.jar.probe();
         }
@@ -86,7 +87,7 @@ impl OpenJars {
 }
 
 fn index(path: &Path, named: Named) -> Result<Jar, JarError> {
-    let is_called_bystander = || is_bystander(&Artifact::from_file_name(&path.to_string_lossy()));
+    let is_called_bystander = || is_bystander(Kind::of_file_name(&path.to_string_lossy()));
     if named == Named::WithItsFolder && is_called_bystander() {
         Jar::outline(path, &TELLTALE_PACKAGES)
     } else {
@@ -94,8 +95,8 @@ fn index(path: &Path, named: Named) -> Result<Jar, JarError> {
     }
 }
 
-fn is_bystander(jar: &Artifact) -> bool {
-    jar.kind == Kind::OTHER || jar.kind.product().comes_with_spark()
+fn is_bystander(kind: Kind) -> bool {
+    kind == Kind::OTHER || kind.product().comes_with_spark()
 }
 
 /// The parts of a class folder that identification and linkage walk.
