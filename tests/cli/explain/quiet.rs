@@ -115,6 +115,8 @@ fn no_secret_and_no_escape_is_shown() {
         "java.lang.IllegalArgumentException: spark.a.password should be boolean, but was hunter2",
         "java.lang.IllegalArgumentException: Invalid argument to --conf: fs.s3a.secret.key:hunter2",
         "java.io.FileNotFoundException: File https://me:hunter2@repo/a.jar does not exist",
+        "java.io.FileNotFoundException: File s3a://id:a%2Fhunter2@bucket/a.jar does not exist",
+        "java.nio.file.NoSuchFileException: https://me:hunter2%21@repo/a.jar",
         "acme.LoginException: refused \u{9b}31m\x1bc\u{202e} (Authorization: Bearer hunter2)",
         "java.sql.SQLException: no driver for jdbc:x://db?user=a&password=hunter2",
     ] {

@@ -105,3 +105,10 @@ fn a_cause_quoted_later_in_a_thread_is_independent() {
     );
     explain(&log).assert_causes(&["out-of-heap", "disk-full"]);
 }
+
+#[test]
+fn a_yarn_application_that_ended_early_points_at_the_drivers_log() {
+    let log = "10:00:00 ERROR YarnClientSchedulerBackend: The YARN application has already ended! \
+               It might have been killed or the Application Master may have failed to start.";
+    assert_eq!(explain(log).rules("symptoms"), ["driver-died"]);
+}
