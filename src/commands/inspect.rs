@@ -166,7 +166,8 @@ impl JarItem {
 
     fn facts(&self) -> Vec<(&'static str, String)> {
         if let Some(classes) = &self.classes {
-            return classes.iter().map(|class| ("class", class.clone())).collect();
+            let damaged = self.damaged_entry.iter().map(|entry| ("damaged", entry.clone()));
+            return classes.iter().map(|class| ("class", class.clone())).chain(damaged).collect();
         }
         fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
             items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
@@ -205,6 +206,10 @@ impl fmt::Display for Inspection {
             let (path, what, facts) = match item {
                 Item::Unreadable { path, unreadable, .. } => {
                     (path, format!("cannot be read: {unreadable}"), Vec::new())
+                }
+                // It decides the exit status, so it is never left out.
+                Item::Jar(jar) if jar.damaged_entry.is_some() => {
+                    (&jar.path, jar.artifact.to_string(), jar.facts())
                 }
                 Item::Jar(jar) if self.is_search && !jar.has_matches() => continue,
                 Item::Native(_) if self.is_search => continue,

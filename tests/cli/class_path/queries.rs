@@ -93,3 +93,15 @@ fn which_knows_what_is_loaded_before_the_users_jars() {
         "--conf spark.executor.userClassPathFirst=true --conf spark.executor.extraClassPath=$BOTH";
     assert_eq!(which(both)["found"]["loader"], "system");
 }
+
+#[test]
+fn inspect_shows_the_damaged_jar_that_fails_a_folder() {
+    let project = Project::new();
+    let mut bytes = Jar::new().file("a/B.class", "intact").stored().bytes();
+    let at = memchr::memmem::find(&bytes, b"intact").unwrap();
+    bytes[at] ^= 1;
+    project.write("lib/a.jar", bytes);
+    for command in [&["inspect", "lib"][..], &["inspect", "--class", "Absent", "lib"]] {
+        project.run(command).assert_code(2).assert_stdout(&["lib/a.jar", "damaged  a/B.class"]);
+    }
+}
