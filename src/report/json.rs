@@ -70,13 +70,17 @@ pub fn json(body: &impl Serialize) -> serde_json::Result<String> {
     inert_json(&Versioned { version: VERSION, body })
 }
 
-/// As [`json`], masking every string in `body`.
+/// As [`json`], masking every string in `body`, the keys of its maps included.
 pub fn masked_json(body: &impl Serialize, secrets: &Secrets) -> serde_json::Result<String> {
     fn mask(value: &mut Value, secrets: &Secrets) {
         match value {
             Value::String(text) => *text = secrets.mask(text),
             Value::Array(items) => items.iter_mut().for_each(|item| mask(item, secrets)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| mask(field, secrets)),
+            Value::Object(fields) => {
+                fields.values_mut().for_each(|field| mask(field, secrets));
+                let named = std::mem::take(fields).into_iter();
+                fields.extend(named.map(|(name, field)| (secrets.mask(&name), field)));
+            }
             _ => {}
         }
     }

@@ -197,3 +197,11 @@ fn a_trial_is_called_one_and_the_plugins_own_settings_are_not_the_users() {
         report.assert_clean().launches()[0]["settings"].as_object().unwrap().keys().collect();
     assert_eq!(kept, ["spark.master", "spark.plugins", "spark.rapids.sql.mode"]);
 }
+
+#[test]
+fn the_reason_for_a_lost_executor_is_masked_where_it_is_a_key() {
+    let removal = json!({"Executor ID": "1", "Removed Reason": "no https://me:hunter2@repo/a.jar"});
+    let log = opening("3.5.5", json!({})) + &event("SparkListenerExecutorRemoved", removal);
+    let lost = &explain(&log).json["event_log"]["lost_executors"];
+    assert_eq!(*lost, json!({"no https://me:***@repo/a.jar": 1}));
+}
