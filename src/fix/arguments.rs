@@ -58,9 +58,7 @@ pub fn apply(launch: &Launch, changes: &[Change]) -> Option<Submission> {
 
 /// Whether only an edit to the program can make the change.
 pub fn is_for_code(launch: &Launch, change: &Change) -> bool {
-    let Some(key) = change.key() else {
-        return false;
-    };
+    let Some(key) = change.key() else { return false };
     let code = &launch.submission.code;
     let is_named = |property: &Property| property.key.with_gaps() == key;
     match launch.conf.get(key).map(|setting| &setting.source) {
@@ -77,9 +75,7 @@ pub fn is_for_code(launch: &Launch, change: &Change) -> bool {
 }
 
 fn change_code(code: &mut Code, change: &Change, place: &Span) {
-    let Some(key) = change.key() else {
-        return;
-    };
+    let Some(key) = change.key() else { return };
     let mut all = code.settings.iter_mut().chain(code.later.iter_mut().map(|(it, _)| it));
     match (change, all.find(|it| it.key.with_gaps() == key)) {
         (Change::Set { value, .. }, Some(old)) => old.value = value.clone(),

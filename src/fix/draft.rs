@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::revision::{Revision, edited};
+use super::revision::{Revision, revisions};
 use crate::diagnostic::Edit;
 use crate::input::{self, Context, Reading};
 use crate::source::{NOT_UTF8, SourceFile};
@@ -37,18 +37,14 @@ impl Draft {
     /// `homes` are Spark installations, whose files are never edited.
     pub fn with(&self, edits: &[Edit], homes: &[PathBuf]) -> Result<Self, String> {
         let mut next = Self { for_any_caller: Rc::default(), ..self.clone() };
-        let mut rest: Vec<&Edit> = edits.iter().collect();
-        while let Some(first) = rest.first() {
-            let (file, span) = (first.span.file.clone(), first.span.clone());
-            let own: Vec<_> = rest.extract_if(.., |edit| edit.span.same_file(&span)).collect();
-            if file.path().is_some_and(|path| belongs_to_spark(path, homes)) {
-                return Err(format!("{} is part of Spark's installation", file.name()));
+        if edits.iter().any(|edit| edit.replacement.contains(NOT_UTF8)) {
+            return Err("it would rewrite text that is not UTF-8".into());
+        }
+        for Revision { before, after } in revisions(edits).ok_or("its edits overlap")? {
+            if before.path().is_some_and(|path| belongs_to_spark(path, homes)) {
+                return Err(format!("{} is part of Spark's installation", before.name()));
             }
-            if own.iter().any(|edit| edit.replacement.contains(NOT_UTF8)) {
-                return Err("it would rewrite text that is not UTF-8".into());
-            }
-            let after = edited(&file, &own).ok_or("its edits overlap")?;
-            next.record(file, after)?;
+            next.record(before, after)?;
         }
         next.reading = Rc::new(input::read(&next.file, &next.context));
         Ok(next)

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::spelling::same;
 use crate::catalogue::Kind;
+use crate::jvm::internal_name;
 use crate::launch::Launch;
 use crate::source::Text;
 
@@ -80,5 +81,5 @@ impl Effect {
 pub fn names_plugin_class(text: &Text) -> bool {
     text.with_gaps()
         .split(['=', ','])
-        .any(|item| !item.contains('/') && Kind::of_class(&item.replace('.', "/")) == Kind::PLUGIN)
+        .any(|item| !item.contains('/') && Kind::of_class(&internal_name(item)) == Kind::PLUGIN)
 }

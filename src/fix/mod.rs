@@ -15,7 +15,7 @@ pub mod spelling;
 
 pub use arguments::{apply, is_for_code};
 pub use editor::{Editor, Rewrite, Scope};
-pub use revision::{Revision, edited};
+pub use revision::{Revision, revisions};
 pub use settle::worsens;
 
 use crate::diagnostic::{Diagnostic, Safety};

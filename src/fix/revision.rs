@@ -58,8 +58,17 @@ fn copy_attributes(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// The bytes of `file` after these edits to it. `None` when two of them overlap.
-pub fn edited(file: &Arc<SourceFile>, edits: &[&Edit]) -> Option<Vec<u8>> {
+/// Each file that the edits touch, with them made. `None` when two of them overlap.
+pub fn revisions(edits: &[Edit]) -> Option<Vec<Revision>> {
+    let (mut revisions, mut rest) = (Vec::new(), Vec::from_iter(edits));
+    while let Some(Edit { span, .. }) = rest.first().copied() {
+        let own: Vec<_> = rest.extract_if(.., |edit| edit.span.same_file(span)).collect();
+        revisions.push(Revision { before: span.file.clone(), after: edited(&span.file, &own)? });
+    }
+    Some(revisions)
+}
+
+fn edited(file: &Arc<SourceFile>, edits: &[&Edit]) -> Option<Vec<u8>> {
     let mut edits: Vec<_> = edits.iter().map(|edit| edit.stored()).collect();
     edits.sort_by_key(|edit| (edit.span.range.start, edit.span.range.end));
     let (bytes, offset) = (file.bytes(), file.stored().text_offset());

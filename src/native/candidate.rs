@@ -1,6 +1,6 @@
 //! What the loader finds at a path.
 
-use std::io::{self, Seek};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ impl Candidate {
             if built_for != *cpu {
                 return Ok(Self::Foreign(built_for));
             }
-            file.rewind()?;
+
             Ok(Self::Usable(Arc::new(Library::from_seekable(file)?)))
         };
         read().unwrap_or_else(|error| match error.kind() {

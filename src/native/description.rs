@@ -94,18 +94,16 @@ impl Description {
 
     /// Labels and values for a person. The values are the file's own text, so they are untrusted.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
-        let text =
-            |value: Option<&dyn ToString>| value.map(ToString::to_string).unwrap_or_default();
         let isa = self.ptx_isa.as_ref().map(|isa| format!(" (ISA {isa})")).unwrap_or_default();
         let mut facts = vec![
-            ("CPU", text(self.cpu.as_ref().map(|cpu| cpu as _))),
+            ("CPU", self.cpu.iter().map(Cpu::to_string).collect()),
             ("soname", self.soname.clone().unwrap_or_default()),
             ("needs", self.needed.join(", ")),
             ("RPATH", self.rpath.clone().unwrap_or_default()),
             ("RUNPATH", self.runpath.clone().unwrap_or_default()),
             ("versions", self.symbol_versions.join(", ")),
             ("symbols", self.symbols_in_brief()),
-            ("CUDA", text(self.cuda.as_ref().map(|cuda| cuda as _))),
+            ("CUDA", self.cuda.iter().map(Number::to_string).collect()),
             ("SASS", self.sass.join(", ")),
             ("PTX", self.ptx.join(", ") + &isa),
         ];

@@ -5,6 +5,7 @@ use std::io::{self, Read};
 use super::progress::Progress;
 use super::{Cpu, Library, head, split_name};
 use crate::jvm::Jar;
+use crate::syntax::properties;
 
 /// A library of this size can be read whole in a few milliseconds.
 const QUICK_BYTES: u64 = 4 << 20;
@@ -87,11 +88,8 @@ impl<'a> Packed<'a> {
         if !self.split {
             return Ok(vec![listed.to_owned()]);
         }
-        let list = self.jar.read_text(listed).unwrap_or_default();
-        let value = |key: &str| {
-            let mut pairs = list.lines().filter_map(|line| line.split_once('='));
-            pairs.find(|(name, _)| name.trim() == key)?.1.trim().parse::<u16>().ok()
-        };
+        let list = properties::values(&self.jar.read_text(listed).unwrap_or_default());
+        let value = |key: &str| list.get(key)?.trim().parse::<u16>().ok();
         match (value("format.version"), value("chunk.count")) {
             (Some(1), Some(count)) => {
                 Ok((0..count).map(|index| format!("{}.chunks/{index:05}", self.entry)).collect())

@@ -17,27 +17,33 @@ const END_BYTES: u64 = 8 << 20;
 const MAX_KEPT_HEADER_BYTES: usize = 16 << 20;
 const MAX_PASSES: u32 = 12;
 
-pub fn read<R: Read>(size: u64, mut open: impl FnMut() -> io::Result<R>) -> io::Result<Library> {
-    let mut excerpt = Excerpt {
-        reader: open()?,
-        open,
-        passes: 1,
-        size,
-        position: 0,
-        block: Vec::new(),
-        block_start: 0,
-        wanted: vec![0..END_BYTES, size.saturating_sub(END_BYTES)..size],
-        blocks: BTreeMap::new(),
-        headers: BTreeMap::new(),
-        header_bytes: 0,
-        failure: None,
-    };
-    elf::identify(&mut excerpt)?;
-    let dynamic = elf::dynamic_range(&mut excerpt);
-    excerpt.wanted.extend(dynamic);
-    excerpt.first_pass()?;
-    let library = elf::read(&mut excerpt);
-    excerpt.failure.map_or(library, Err)
+impl Library {
+    /// Reads a stream of `size` bytes that cannot seek, usually in one pass. `open` restarts it.
+    pub fn from_stream<R: Read>(
+        size: u64,
+        mut open: impl FnMut() -> io::Result<R>,
+    ) -> io::Result<Self> {
+        let mut excerpt = Excerpt {
+            reader: open()?,
+            open,
+            passes: 1,
+            size,
+            position: 0,
+            block: Vec::new(),
+            block_start: 0,
+            wanted: vec![0..END_BYTES, size.saturating_sub(END_BYTES)..size],
+            blocks: BTreeMap::new(),
+            headers: BTreeMap::new(),
+            header_bytes: 0,
+            failure: None,
+        };
+        elf::identify(&mut excerpt)?;
+        let dynamic = elf::dynamic_range(&mut excerpt);
+        excerpt.wanted.extend(dynamic);
+        excerpt.first_pass()?;
+        let library = elf::read(&mut excerpt);
+        excerpt.failure.map_or(library, Err)
+    }
 }
 
 struct Excerpt<R, F> {
@@ -157,16 +163,6 @@ impl<R, F> Seek for Excerpt<R, F> {
     }
 }
 
-impl Library {
-    /// Reads a stream of `size` bytes that cannot seek, usually in one pass. `open` restarts it.
-    pub fn from_stream<R: Read>(
-        size: u64,
-        open: impl FnMut() -> io::Result<R>,
-    ) -> io::Result<Self> {
-        read(size, open)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use std::fs::File;
@@ -178,11 +174,11 @@ mod tests {
         let path = std::env::current_exe().unwrap();
         let size = path.metadata().unwrap().len();
         let mut passes = 0;
-        let streamed = read(size, || {
+        let streamed = Library::from_stream(size, || {
             passes += 1;
             File::open(&path)
         });
         assert_eq!((streamed.unwrap(), passes), (Library::open(&path).unwrap(), 1));
-        assert!(read(size + 1, || File::open(&path)).is_err());
+        assert!(Library::from_stream(size + 1, || File::open(&path)).is_err());
     }
 }

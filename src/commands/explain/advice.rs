@@ -3,6 +3,7 @@
 use super::facts::Facts;
 use crate::catalogue::library::{Companion, Fit, Library};
 use crate::catalogue::{Artifact, Kind, Product, Version, Wanted};
+use crate::jvm::internal_name;
 use crate::spark;
 
 impl Facts {
@@ -59,6 +60,6 @@ pub fn serving(name: &str) -> Option<Kind> {
         it.formats.iter().chain(&it.schemes).any(|own| own.eq_ignore_ascii_case(name))
     };
     libraries()
-        .find(|(kind, library)| serves(library) || Kind::of_class(&name.replace('.', "/")) == *kind)
+        .find(|(kind, library)| serves(library) || Kind::of_class(&internal_name(name)) == *kind)
         .map(|(kind, _)| kind)
 }

@@ -118,10 +118,8 @@ fn unconfirmed(linted: &Linted) -> String {
 
 fn patch(edits: &[Edit], secrets: &Secrets) -> Option<String> {
     let mut patch = Patch::default();
-    let mut rest: Vec<_> = edits.iter().collect();
-    while let Some(first) = rest.first().map(|edit| edit.span.clone()) {
-        let here: Vec<_> = rest.extract_if(.., |edit| edit.span.same_file(&first)).collect();
-        patch.add(&first.file, &fix::edited(&first.file, &here)?, secrets);
+    for revision in fix::revisions(edits)? {
+        patch.add(&revision.before, &revision.after, secrets);
     }
     Some(String::from_utf8_lossy(&patch.bytes).into_owned())
 }

@@ -6,7 +6,7 @@ use super::signatures::Details;
 use super::statement::Statement;
 use crate::catalogue::library::Companion;
 use crate::catalogue::{self, Kind, Owner};
-use crate::jvm::internal_name;
+use crate::jvm::{dotted_name, internal_name};
 use crate::launch::Loader;
 use crate::spark::{Version, keys};
 
@@ -57,7 +57,7 @@ pub fn library_in(statement: &Statement) -> Option<Kind> {
 
 impl Missing {
     pub fn read(details: &Details, frames: &[&str]) -> Self {
-        let (mut loader, mut asker) = (None, details.get("asker").map(|it| it.replace('/', ".")));
+        let (mut loader, mut asker) = (None, details.get("asker").map(|it| dotted_name(it)));
         for frame in frames {
             // On Java 8 the system loader is a URLClassLoader too, and shows a few frames down.
             if frame.contains("AppClassLoader") {
@@ -71,7 +71,7 @@ impl Missing {
                 break;
             }
         }
-        let class = details.get("class").map(|it| it.replace('/', ".")).unwrap_or_default();
+        let class = details.get("class").map(|it| dotted_name(it)).unwrap_or_default();
         let member =
             details.get("changed").map(|_| details.get("member").cloned().unwrap_or_default());
         let is_linked = details.contains_key("linked") || member.is_some();

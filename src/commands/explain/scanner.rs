@@ -144,10 +144,10 @@ impl Scanner {
                 is_routine = true;
                 continue;
             }
-            let mut possible = signatures.iter().filter(|it| it.is_possible(&self.tally.facts));
+            let possible = signatures.iter().filter(|it| it.is_possible(&self.tally.facts));
             let read =
                 |signature| Sighting::read(signature, statement, fragment.clone(), line, key);
-            match possible.by_ref().copied().find_map(read) {
+            match possible.copied().find_map(read) {
                 Some(sighting) if sighting.signature.kind == Kind::Harmless => is_routine = true,
                 Some(sighting) if !found.iter().any(|it| sighting.rewords(it, statement)) => {
                     found.push(sighting)

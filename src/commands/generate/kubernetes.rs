@@ -95,7 +95,7 @@ fn files_in_image(launch: &Launch) -> Vec<Change> {
     changes
 }
 
-fn placeholder(name: &str, reason: &str) -> Text {
+pub fn placeholder(name: &str, reason: &str) -> Text {
     let unknown = Unknown { spelling: format!("${{{name}}}"), reason: reason.into(), remedy: None };
     Text::unknown(unknown, None)
 }

@@ -6,13 +6,13 @@ use anyhow::Context as _;
 use serde::Serialize;
 
 use super::command::Command;
-use super::kubernetes::Manifest;
+use super::kubernetes::{Manifest, placeholder};
 use super::{Format, Generated};
 use crate::input::manifest::MASTER;
 use crate::input::{Context, Word};
 use crate::launch::{self, Cluster, DeployMode, Launch, Source};
 use crate::report::Secrets;
-use crate::source::{Text, Unknown};
+use crate::source::Text;
 
 #[derive(Serialize)]
 pub struct View {
@@ -134,9 +134,8 @@ fn concealed(text: &Text, launch: &Launch, secrets: &Secrets) -> Text {
     let part = text.slice(secret.clone());
     let mut links = part.pieces().flat_map(|(_, piece)| piece.via.iter());
     let name = links.find_map(|link| link.variable.as_deref()).unwrap_or("SECRET");
-    let unknown =
-        Unknown { spelling: format!("${{{name}}}"), reason: "it is a secret".into(), remedy: None };
-    concealed(&text.replacing(secret, &Text::unknown(unknown, None)), launch, secrets)
+
+    concealed(&text.replacing(secret, &placeholder(name, "it is a secret")), launch, secrets)
 }
 
 fn options(launch: &Launch, words: &[String], reason: &dyn Fn(&str) -> Option<String>) -> Vec<Opt> {

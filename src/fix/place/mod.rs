@@ -41,13 +41,10 @@ impl Target<'_> {
         let (mut added, mut splices) = (Vec::new(), Vec::new());
         for change in &fix.changes {
             if arguments::is_for_code(self.launch, change) {
-                match self.in_code(change) {
-                    Some(candidates) => parts.push(candidates),
-                    None => added.extend(if let Change::Set { key, value } = change {
-                        Some((key.clone(), value.clone()))
-                    } else {
-                        None
-                    }),
+                match (self.in_code(change), change) {
+                    (Some(candidates), _) => parts.push(candidates),
+                    (None, Change::Set { key, value }) => added.push((key.clone(), value.clone())),
+                    (None, _) => {}
                 }
                 continue;
             }

@@ -305,12 +305,11 @@ impl Linker<'_> {
                 "{name}: the search for it reaches {}, whose contents are not known",
                 folder.display()
             )),
-            // The loader is in every process already, wherever its file is.
-            Outcome::Absent if name.starts_with("ld-linux") => {
-                self.push(name, None, Via::DefaultFolder, Arc::default(), parent);
-            }
-            // Only a JVM opens a library that needs one of these, and has them already.
-            Outcome::Absent if JVM_LIBRARIES.contains(&name) && self.is_for_a_host(parent) => {
+            // The loader is in every process already, and only a JVM opens what needs its libraries.
+            Outcome::Absent
+                if name.starts_with("ld-linux")
+                    || (JVM_LIBRARIES.contains(&name) && self.is_for_a_host(parent)) =>
+            {
                 self.push(name, None, Via::DefaultFolder, Arc::default(), parent);
             }
             Outcome::Absent => {
