@@ -1,8 +1,8 @@
 //! The findings that a repository has accepted, so that only new ones fail it.
 
 use std::collections::BTreeMap;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -73,8 +73,6 @@ impl Baseline {
 
     /// Only a baseline or an empty file is replaced.
     pub fn write(path: &Path, files: &[FileReport]) -> Result<()> {
-        let is_free = path.metadata().map_or(true, |it| it.len() == 0) || read(path).is_ok();
-        ensure!(is_free, "{} is no baseline, so it is left as it is", path.display());
         let folder = folder_of(path)?;
         let all = files
             .iter()
@@ -87,7 +85,8 @@ impl Baseline {
             .collect();
         findings.sort_by(|a, b| (&a.key, a.severity).cmp(&(&b.key, b.severity)));
         let text = super::json::inert_json(&Stored { baseline: FORMAT, findings })?;
-        fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+        super::save(path, &text, "baseline", |path| read(path).is_ok())
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 }
 

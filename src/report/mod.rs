@@ -23,7 +23,7 @@ pub use github::annotations;
 pub use human::{diagnostics, fixed, remark, unchecked};
 pub use json::{Finding, json, masked_json};
 pub use launches::{Document, FileReport, concise, findings, summary, unchecked_parts};
-pub use output::{eprint, print, print_bytes};
+pub use output::{eprint, print, print_bytes, save};
 pub use sarif::sarif;
 pub use visible::{block, line};
 

@@ -1,9 +1,7 @@
 //! `doctor --save`: chooses what goes into a worker's profile, and writes it.
 
 use std::collections::BTreeMap;
-use std::fs::{self, Permissions};
-use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -12,6 +10,7 @@ use super::names::absolute;
 use crate::machine::{MachineFacts, find_spark, java_rpath};
 use crate::native::installs::Env;
 use crate::native::{Inventory, System};
+use crate::report;
 use crate::source::{SourceFile, Text};
 use crate::spark::ConfFolder;
 use crate::syntax::{properties, shell};
@@ -40,7 +39,8 @@ pub fn save(
     file: &Path,
 ) -> Result<()> {
     record(&mut node, names, env, cwd);
-    write(&node, file).with_context(|| format!("cannot save the profile {}", file.display()))
+    report::save(file, &node.to_profile()?, "profile", MachineFacts::is_profile)
+        .with_context(|| format!("cannot save the profile {}", file.display()))
 }
 
 fn record(node: &mut MachineFacts, names: &[PathBuf], env: &Env, cwd: &Path) {
@@ -82,24 +82,4 @@ fn conf_folder(home: &Path, env: &Env) -> ConfFolder {
 fn defaults(spark_home: &Path, env: &Env) -> Env {
     let file = SourceFile::read(&conf_folder(spark_home, env).defaults(), "");
     file.map(|file| properties::values(file.text())).unwrap_or_default()
-}
-
-/// Replaces `file` whole or not at all, through a link if it is one.
-fn write(node: &MachineFacts, file: &Path) -> Result<()> {
-    let target = fs::canonicalize(file).or_else(|_| std::path::absolute(file))?;
-    let existing = target.metadata().ok();
-    anyhow::ensure!(existing.as_ref().is_none_or(|it| it.is_file()), "it is not a regular file");
-    // With the profile's own name forgotten, the next word is a jar or a script.
-    let may_go =
-        existing.as_ref().is_none_or(|it| it.len() == 0) || MachineFacts::is_profile(&target);
-    anyhow::ensure!(
-        may_go,
-        "it exists and is not a profile; the word after --save names the profile"
-    );
-    let mut draft = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    draft.write_all(node.to_profile()?.as_bytes())?;
-    let mode = existing.map_or(Permissions::from_mode(0o644), |it| it.permissions());
-    draft.as_file().set_permissions(mode)?;
-    draft.persist(target)?;
-    Ok(())
 }

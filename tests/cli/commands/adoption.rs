@@ -1,6 +1,6 @@
 //! What an old repository and an editor need: baselines, short lines and piped text.
 
-use crate::support::Project;
+use crate::support::{Project, Run};
 
 const OLD: &str = "spark-submit --conf spark.rapids.sql.enabled=yes --conf spark.db.password=hunter2\\ \n  job.py\n";
 const BAD: &str = "spark-submit --master local --executor-memory 4x job.py\n";
@@ -53,10 +53,12 @@ fn what_is_no_baseline_is_neither_used_nor_replaced() {
     let project = Project::new();
     project.write("a.sh", BAD);
     project.write("newer.json", r#"{"baseline": 2, "findings": 7}"#);
+    Run::of(project.command_for("mkfifo").arg("pipe")).assert_code(0);
     for (flag, file, why) in [
         ("--baseline", "absent.json", "No such file"),
         ("--baseline", "newer.json", "newer rapids-submit"),
-        ("--write-baseline", "a.sh", "left as it is"),
+        ("--write-baseline", "a.sh", "is not a baseline"),
+        ("--write-baseline", "pipe", "not a regular file"),
     ] {
         project.run(&["lint", "a.sh", flag, file]).assert_code(2).assert_stderr(&[why]);
     }
