@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::Format;
@@ -45,6 +45,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    // As a path it would lose a slash, and its password would then not be masked.
+    if let Some(url) = args.names.iter().find(|name| name.to_string_lossy().contains("://")) {
+        bail!("{} is a URL\n  tip: download it, and give its path", url.display());
+    }
     let (mut env, cwd): (Env, _) = (environment().collect(), current_folder()?);
     if args.save.is_some() {
         env = doctor::worker_environment(env, args.spark_home.as_deref());
@@ -81,7 +85,7 @@ impl Args {
         }
         node.probe_software(env, self.spark_home.as_deref());
         if let (Some(home), None) = (&self.spark_home, &node.spark) {
-            anyhow::bail!("{} is not a Spark home: it has no `jars` folder", home.display());
+            bail!("{} is not a Spark home: it has no `jars` folder", home.display());
         }
         Ok(node)
     }
@@ -89,13 +93,8 @@ impl Args {
 
 fn human(node: &MachineFacts, outcome: &Outcome, saved: Option<&Path>) -> String {
     let secrets = Secrets::default();
-    let count = |severity: Severity| {
-        let number = outcome.diagnostics.iter().filter(|it| it.severity == severity).count();
-        (number > 0).then(|| report::count(number, &severity.to_string()))
-    };
-    let counts: Vec<_> =
-        [Severity::Error, Severity::Warning].into_iter().filter_map(count).collect();
-    let summary = if counts.is_empty() { "no problems".to_owned() } else { counts.join(", ") };
+    let summary =
+        report::tally(outcome.diagnostics.iter().filter(|it| it.severity > Severity::Note));
     let saved = saved.map(|file| format!("Saved {}.\n", report::line(&file.to_string_lossy())));
     format!(
         "{}\n{}{}{}Found {summary}.\n",

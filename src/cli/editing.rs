@@ -9,7 +9,7 @@ use super::options::Surroundings;
 use super::{Format, target};
 use crate::diagnostic::{Safety, Severity};
 use crate::lint::{Plan, Run};
-use crate::report::{self, Document, FileReport};
+use crate::report::{self, FileReport};
 
 pub struct Editing {
     pub safety: Safety,
@@ -37,15 +37,16 @@ impl Editing {
             Some(report::preview(&plan, &files))
         };
         report::check_again(&plan, std::slice::from_ref(&setup.linter), &mut files);
-        if self.format == Format::Json {
-            let mut document = Document::new(&files);
-            if !self.writes {
-                document.diff = output.map(|patch| String::from_utf8_lossy(&patch).into());
-            }
-            report::print(&report::json(&document)?)?;
+        let is_json = self.format == Format::Json;
+        let findings = match is_json {
+            true => report::document(&files, if self.writes { None } else { output.as_deref() })?,
+            false => report::findings(&files) + &report::summary(&files),
+        };
+        if is_json && !(self.writes && output.is_some()) {
+            report::print(&findings)?;
         } else {
             report::print_bytes(&output.unwrap_or_default())?;
-            report::eprint(&(report::findings(&files) + &report::summary(&files)));
+            report::eprint(&findings);
         }
         let mut remaining = files[0].linted.diagnostics.iter();
         let falls_short = remaining.any(|it| {

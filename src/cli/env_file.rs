@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::report::{self};
+use crate::report;
 use crate::source::SourceFile;
 use crate::syntax::shell::{environment_after, quote};
 

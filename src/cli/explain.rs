@@ -9,10 +9,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::Format;
 use super::options::Surroundings;
-use super::target::{self};
+use super::target;
 use crate::commands::explain::{self, Scanner};
-use crate::lint::paths;
-use crate::lint::paths::STDIN;
+use crate::lint::paths::{self, STDIN};
 use crate::report::{self, Secrets};
 use crate::source::open_regular;
 use crate::spark::logs;

@@ -11,7 +11,7 @@ use anyhow::{Result, bail};
 
 use super::editing::Editing;
 use super::options::{Setups, Surroundings, current_folder, release};
-use super::target::{self};
+use super::target;
 use crate::catalogue::Version;
 use crate::commands::generate::{self, Form, Generated, Options, Template, WholeFile};
 use crate::diagnostic::{Diagnostic, Safety, Severity};
@@ -20,7 +20,7 @@ use crate::input::{Start, may_hold_launch};
 use crate::launch::{Aim, Goal};
 use crate::lint::paths::STDIN;
 use crate::lint::{Linted, Setup, paths, walk};
-use crate::report::{self, Document, FileReport};
+use crate::report::{self, FileReport, Secrets};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -121,10 +121,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         class_path_always: args.classpath == ClassPath::Always,
         format: args.format.built_in().unwrap_or(generate::Format::Command),
     };
-    // A cluster's settings come with each of its jobs, and are no command by themselves.
-    let has_job = original.launches().any(|launch| !launch.submission.is_partial);
-    let submissions = original.launches().map(|launch| launch.submission.clone());
-    let submissions = submissions.filter(|launch| !(has_job && launch.is_partial));
+    let submissions = original.jobs().map(|launch| launch.submission.clone());
     let generated =
         submissions.map(|one| generate::correct(one, &options, &|one| linter.check(one)));
     let generated: Vec<_> = generated.collect();
@@ -142,15 +139,10 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let (repaired, mistakes) = mistakes_in_file(&original);
     let explanations = generated.iter().flat_map(|one| &one.explanations);
     let notes = rendered.iter().flat_map(|rendered| &rendered.notes);
-    // Branches and loop turns mostly share their changes.
-    let mut seen = BTreeSet::new();
-    let remarks: Vec<_> =
-        explanations.chain(notes).filter(|line| seen.insert(*line)).cloned().collect();
+    let remarks: Vec<_> = explanations.chain(notes).cloned().collect();
     let mut file = corrected(original, generated, mistakes);
     report::eprint(&report::fixed("fixed", &repaired, &file.secrets));
-    for remark in remarks {
-        report::eprint(&(file.secrets.line(&remark) + "\n"));
-    }
+    say_once(&remarks, &file.secrets);
     file.fixed.splice(..0, repaired);
     let files = [file];
     match rendered {
@@ -158,7 +150,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
             report::print_bytes(rendered.text.as_bytes())?;
             report::eprint(&report::findings(&files));
         }
-        None => report::print(&report::json(&Document::new(&files))?)?,
+        None => report::print(&report::document(&files, None)?)?,
     }
     Ok(u8::from(files[0].linted.has(Severity::Error)).into())
 }
@@ -172,18 +164,23 @@ fn print_whole(
     let mut file = FileReport::from(original);
     file.replace(whole.linted);
     report::describe("fixed", &whole.applied, &whole.skipped, &file.secrets);
-    let mut seen = BTreeSet::new();
     let advice = generated
         .iter()
         .flat_map(|one| one.explanations.iter().filter(|line| !one.is_about_a_fix(line)));
     let whole_file = format!("this is the whole file, since {why}");
-    for remark in advice.chain([&whole_file]).filter(|line| seen.insert(*line)) {
-        report::eprint(&(file.secrets.line(remark) + "\n"));
-    }
+    say_once(advice.chain([&whole_file]), &file.secrets);
     report::print_bytes(file.linted.file.bytes())?;
     let files = [file];
     report::eprint(&report::findings(&files));
     Ok(u8::from(files[0].linted.has(Severity::Error)).into())
+}
+
+/// Branches and loop turns mostly share their changes.
+fn say_once<'a>(remarks: impl IntoIterator<Item = &'a String>, secrets: &Secrets) {
+    let mut seen = BTreeSet::new();
+    for remark in remarks.into_iter().filter(|line| seen.insert(*line)) {
+        report::eprint(&(secrets.line(remark) + "\n"));
+    }
 }
 
 impl Format {

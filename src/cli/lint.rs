@@ -13,7 +13,7 @@ use super::{TROUBLE, complain, target};
 use crate::diagnostic::{Safety, Severity};
 use crate::fix::Scope;
 use crate::lint::{Linter, Plan, Readers, Run, drop_repeats, paths};
-use crate::report::{self, Baseline, Document, FileReport};
+use crate::report::{self, Baseline, FileReport};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -117,7 +117,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     match output {
         Some(bytes) if !(args.diff && args.format == Format::Json) => {
             report::print_bytes(&bytes)?;
-            if args.fix {
+            if !args.diff {
                 // Only input past the size limit has a rest.
                 std::io::copy(&mut std::io::stdin(), &mut std::io::stdout())?;
             }
@@ -185,13 +185,7 @@ fn render(
         Format::Human if args.diff => report::summary(files),
         Format::Human => report::findings(files) + &report::summary(files),
         Format::Concise => report::concise(files),
-        Format::Json => {
-            let mut document = Document::new(files);
-            if args.diff {
-                document.diff = output.map(|patch| String::from_utf8_lossy(patch).into());
-            }
-            report::json(&document)?
-        }
+        Format::Json => report::document(files, if args.diff { output } else { None })?,
         Format::Sarif => {
             let readers = Readers::of(files.iter().map(|file| &file.linted));
             report::sarif(files, succeeded, |index| {

@@ -25,7 +25,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use self::route::Route;
-use crate::report::{self};
+use crate::report;
 
 /// The exit status when the tool could not do its job.
 const TROUBLE: u8 = 2;

@@ -10,7 +10,7 @@ use clap::CommandFactory;
 
 use super::{Cli, wrap};
 use crate::input::Program;
-use crate::report::{self};
+use crate::report;
 use crate::source::SourceFile;
 use crate::spark::arguments;
 
@@ -36,11 +36,10 @@ pub fn route(words: Vec<OsString>) -> Result<Route> {
     let Some(first) = args.first().map(|word| word.to_string_lossy()) else {
         return Ok(Route::Command(words));
     };
-    if let Some(program) = Program::ALL.iter().find(|program| program.name() == first) {
+    if Program::ALL.iter().any(|program| program.name() == first) {
         bail!(
             "`{first}` is not a command\n  tip: leave it out, or run rapids-submit through a link \
-             called {}",
-            program.name()
+             called {first}"
         );
     }
     // The wrapper seldom needs it.

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::options::{Setups, Surroundings};
 use super::route::launcher;
@@ -51,9 +51,7 @@ pub fn check_arguments(linter: &Linter, words: &[OsString]) -> Linted {
 
 /// Refuses a goal that no launch can reach.
 pub fn refuse_obstacles(linted: &Linted) -> Result<()> {
-    let has_job = linted.launches().any(|launch| !launch.submission.is_partial);
-    let mut jobs = linted.launches().filter(|launch| !(has_job && launch.submission.is_partial));
-    jobs.find_map(Launch::obstacle).map_or(Ok(()), |why| Err(anyhow!(report::line(&why))))
+    linted.jobs().find_map(Launch::obstacle).map_or(Ok(()), |why| Err(anyhow!(report::line(&why))))
 }
 
 /// Refuses a file that gave no launch, after showing whatever may have hidden one.
@@ -62,11 +60,7 @@ pub fn with_launch(linted: Linted) -> Result<Linted> {
         let secrets = Secrets::default();
         report::eprint(&report::diagnostics(&linted.diagnostics, &secrets));
         report::eprint(&report::unchecked(&linted.unchecked, &secrets));
+        bail!("no Spark launch found in {}", report::line(linted.file.name()));
     }
-    ensure!(
-        !linted.checked.is_empty(),
-        "no Spark launch found in {}",
-        report::line(linted.file.name())
-    );
     Ok(linted)
 }

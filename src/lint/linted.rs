@@ -52,6 +52,12 @@ impl Linted {
         self.checked.iter().map(|checked| &checked.launch)
     }
 
+    /// A cluster's settings come with each of its jobs, so they count only where there is no job.
+    pub fn jobs(&self) -> impl Iterator<Item = &Launch> {
+        let has_job = self.launches().any(|launch| !launch.submission.is_partial);
+        self.launches().filter(move |launch| !(has_job && launch.submission.is_partial))
+    }
+
     /// The index of the first launch that gave this finding.
     pub fn index_of(&self, diagnostic: &Diagnostic) -> Option<usize> {
         self.givers.get(&identity(diagnostic)).copied()

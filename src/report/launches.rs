@@ -7,7 +7,7 @@ use std::fmt::Display;
 use serde::Serialize;
 
 use super::{Finding, Secrets, count, human};
-use crate::diagnostic::{Diagnostic, Safety, Severity};
+use crate::diagnostic::{Diagnostic, Safety};
 use crate::launch::{Cluster, DeployMode, Launch};
 use crate::lint::Linted;
 use crate::source::Text;
@@ -43,7 +43,7 @@ impl FileReport {
 }
 
 #[derive(Serialize)]
-pub struct Document {
+struct Document {
     launches: Vec<LaunchEntry>,
     diagnostics: Vec<Finding>,
     /// What went unread outside any one launch.
@@ -52,7 +52,7 @@ pub struct Document {
     unread: Vec<String>,
     fixed: Vec<Finding>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub diff: Option<String>,
+    diff: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -69,20 +69,19 @@ struct LaunchEntry {
     unchecked: Vec<String>,
 }
 
-impl Document {
-    pub fn new(files: &[FileReport]) -> Self {
-        let launches =
-            files.iter().flat_map(|file| file.linted.launches().map(move |l| entry(l, file)));
-        let fixed = files.iter().flat_map(|f| f.fixed.iter().map(|d| Finding::new(d, &f.secrets)));
-        Self {
-            launches: launches.collect(),
-            diagnostics: files.iter().flat_map(FileReport::findings).map(|(_, f)| f).collect(),
-            unchecked: files.iter().flat_map(|file| file.masked(&file.linted.unchecked)).collect(),
-            unread: unread(files).map(str::to_owned).collect(),
-            fixed: fixed.collect(),
-            diff: None,
-        }
-    }
+/// The JSON of `lint`, `generate` and `upgrade`.
+pub fn document(files: &[FileReport], patch: Option<&[u8]>) -> serde_json::Result<String> {
+    let launches =
+        files.iter().flat_map(|file| file.linted.launches().map(move |l| entry(l, file)));
+    let fixed = files.iter().flat_map(|f| f.fixed.iter().map(|d| Finding::new(d, &f.secrets)));
+    super::json(&Document {
+        launches: launches.collect(),
+        diagnostics: files.iter().flat_map(FileReport::findings).map(|(_, f)| f).collect(),
+        unchecked: files.iter().flat_map(|file| file.masked(&file.linted.unchecked)).collect(),
+        unread: unread(files).map(str::to_owned).collect(),
+        fixed: fixed.collect(),
+        diff: patch.map(|patch| String::from_utf8_lossy(patch).into()),
+    })
 }
 
 fn entry(launch: &Launch, file: &FileReport) -> LaunchEntry {
@@ -198,17 +197,19 @@ fn placed_parts(files: &[FileReport]) -> Vec<(String, Vec<String>)> {
     parts.into_iter().map(placed).collect()
 }
 
+/// "2 errors, 1 note", or "no problems".
+pub fn tally<'a>(findings: impl Iterator<Item = &'a Diagnostic>) -> String {
+    let mut numbers = BTreeMap::new();
+    findings.for_each(|found| *numbers.entry(found.severity).or_default() += 1);
+    let counts = numbers.iter().rev().map(|(severity, &n)| count(n, &severity.to_string()));
+    if numbers.is_empty() { "no problems".into() } else { Vec::from_iter(counts).join(", ") }
+}
+
 /// The closing line: what was found, and how much of it has a fix.
 pub fn summary(files: &[FileReport]) -> String {
     let all = || files.iter().flat_map(|file| &file.linted.diagnostics);
-    let tally =
-        [Severity::Error, Severity::Warning, Severity::Note].into_iter().filter_map(|severity| {
-            let number = all().filter(|found| found.severity == severity).count();
-            (number > 0).then(|| count(number, &severity.to_string()))
-        });
-    let tally = tally.collect::<Vec<_>>().join(", ");
     let launches = count(files.iter().map(|file| file.linted.checked.len()).sum(), "launch");
-    let found = if tally.is_empty() { "no problems" } else { &tally };
+    let found = tally(all());
     let is_in_file = files.iter().any(|file| file.linted.file.path().is_some());
     let command = if is_in_file { "lint --fix" } else { "generate" };
     let [safe, risky] = [Safety::Safe, Safety::Unsafe].map(|safety| {

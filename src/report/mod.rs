@@ -22,7 +22,7 @@ pub use fixes::{check_again, describe, describe_plan, preview};
 pub use github::annotations;
 pub use human::{diagnostics, fixed, remark, unchecked};
 pub use json::{Finding, json, masked_json};
-pub use launches::{Document, FileReport, concise, findings, summary, unchecked_parts};
+pub use launches::{FileReport, concise, document, findings, summary, tally, unchecked_parts};
 pub use output::{eprint, print, print_bytes, save};
 pub use sarif::sarif;
 pub use visible::{block, line};
@@ -43,7 +43,8 @@ pub fn shown(text: &str) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     match number {
         1 => format!("1 {noun}"),
-        _ if noun.ends_with(['h', 's', 'x']) => format!("{number} {noun}es"),
+        _ if noun.ends_with("ch") => format!("{number} {noun}es"),
+        _ if let Some(stem) = noun.strip_suffix("ry") => format!("{number} {stem}ries"),
         _ => format!("{number} {noun}s"),
     }
 }

@@ -58,8 +58,7 @@ pub fn human(explanation: &Explanation, secrets: &Secrets) -> String {
 
 fn usage_lines(usage: &Usage, is_trial: bool) -> Vec<String> {
     let (on_gpu, all) = (usage.on_gpu.total(), usage.on_gpu.total() + usage.on_cpu.total());
-    let queries =
-        if usage.queries == 1 { "1 query".into() } else { format!("{} queries", usage.queries) };
+    let queries = report::count(usage.queries, "query");
     let mut lines = vec![match all {
         0 => "SQL:    no query ran, and the plugin accelerates nothing else".to_owned(),
         _ if is_trial => format!(
@@ -104,9 +103,7 @@ pub fn json(explanation: &Explanation, secrets: &Secrets) -> serde_json::Result<
             "causes": list(&explanation.causes),
             "symptoms": list(&explanation.symptoms),
             "warnings": list(&explanation.warnings),
-            "deepest_exception": explanation.deepest_exception.as_ref().map(|quote| {
-                json!({"file": quote.file, "line": quote.line, "text": quote.text})
-            }),
+            "deepest_exception": explanation.deepest_exception,
             "launch_errors": Value::from_iter(errors),
         }),
         secrets,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
+
 use super::facts::{Event, Facts};
 use super::fallbacks::Fallbacks;
 use super::incident::{Incident, Sighting};
@@ -42,7 +44,7 @@ pub struct Process {
     pub place: Place,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Quote {
     pub file: String,
     pub line: usize,

@@ -70,3 +70,22 @@ fn a_failed_write_is_trouble_and_the_finding_stands() {
 fn an_argument_list_has_nothing_to_edit() {
     fixable().0.run(&words("lint --fix -- job.py")).assert_code(2).assert_stderr(&["generate"]);
 }
+
+#[test]
+fn a_diff_beside_fix_leaves_standard_input_alone() {
+    let (project, options) = fixable();
+    project.write("submit.sh", launch(&options));
+    let both = project.run_with_input(&words("lint --fix --diff submit.sh"), "not ours\n");
+    assert_eq!(both.stdout, project.run(&words("lint --diff submit.sh")).stdout);
+    both.assert_stdout(&["+++ submit.sh"]);
+}
+
+#[test]
+fn piped_text_comes_back_fixed_beside_a_json_report() {
+    let (project, options) = fixable();
+    for command in ["lint - --fix --format json", "generate - --fix --format json"] {
+        let run = project.run_with_input(&words(command), launch(&options));
+        assert!(run.stdout.starts_with("spark-submit "), "{run}");
+        run.assert_stdout(&["extraClassPath="]).assert_stderr(&["\"fixed\": ["]);
+    }
+}

@@ -191,3 +191,9 @@ fn a_stub_ahead_of_the_driver() {
     }
     p.doctor("@/cuda/stubs", &[]).assert_error("stub-driver");
 }
+
+#[test]
+fn a_url_is_refused_without_its_password() {
+    let run = Project::new().run(&["doctor", "https://me:hunter2@repo/a.jar"]);
+    run.assert_code(2).assert_stderr(&["https://me:***@repo/a.jar is a URL"]);
+}
