@@ -147,7 +147,8 @@ fn find<'a>(node: &'a Node, span: &Span) -> Option<(&'a Node, &'a Entry)> {
     let is_named = |it: &&Entry| it.value.span == *span || it.key.span.to(&it.value.span) == *span;
     let own = node.entries().iter().find(is_named).map(|entry| (node, entry));
     let mut children = node.entries().iter().map(|entry| &entry.value).chain(node.items());
-    own.or_else(|| children.find_map(|child| find(child, span)))
+    // A map of one entry has that entry's span, so the innermost is meant.
+    children.find_map(|child| find(child, span)).or(own)
 }
 
 /// Not those that `<<` merged in from elsewhere.

@@ -65,3 +65,8 @@ fn lists_and_number_fields_are_edited_where_they_are() {
 ",
     );
 }
+
+#[test]
+fn the_only_entry_of_a_map_is_changed() {
+    edit("|  sparkConf:\n-    spark.executor.memory: \"8\"\n+    spark.executor.memory: \"8g\"\n");
+}
