@@ -32,6 +32,8 @@ pub enum Event {
     /// The plugin only says what it would do.
     ExplainOnly,
     PluginDisabled,
+    /// It found that some operator can run on a GPU.
+    PlannedForGpu,
     /// How the last job ended.
     JobFinished,
     JobFailed,

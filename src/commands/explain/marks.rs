@@ -41,6 +41,7 @@ const LANDMARKS: &[(&str, Mark)] = &[
     ("Error", Mark::Exception),
     ("cannot run on GPU because", Mark::Fallback),
     ("via CPU bridge because", Mark::Fallback),
+    ("> will run on GPU", Mark::Event(Event::PlannedForGpu)),
     ("Spark Executor Command:", Mark::Process(Some(Executor))),
     ("Started daemon with process name", Mark::Process(None)),
     ("ExecutorBackend: Started daemon with process name", Mark::Process(Some(Executor))),

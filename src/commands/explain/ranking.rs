@@ -24,6 +24,8 @@ pub struct Explanation {
     /// The root of the gravest trace, when no cause is known.
     pub deepest_exception: Option<Quote>,
     pub fallbacks: Vec<Fallback>,
+    /// The log says of some operator that it can run on a GPU.
+    pub has_gpu_plans: bool,
     pub usage: Option<Usage>,
     /// Errors in the launch that the log does not show.
     pub launch_errors: Vec<Remedy>,
@@ -77,6 +79,7 @@ impl Tally {
                 _ => None,
             },
             fallbacks: fallbacks.finish(),
+            has_gpu_plans: facts.saw(Event::PlannedForGpu),
             usage,
             launch_errors: Vec::new(),
         };

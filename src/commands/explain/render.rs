@@ -18,6 +18,11 @@ use crate::spark::logs::events::MAX_EVENT;
 const MAX_SHOWN: usize = 5;
 const MAX_OPERATORS: usize = 20;
 
+const ALL_ON_GPU: &str = "Every operator of the queries in this log would run on a GPU.\n\n";
+const NO_VERDICTS: &str = "\
+The log holds no verdict on any query. The plugin logs them as warnings, so look for a call such as
+setLogLevel(\"ERROR\") in the job, and see that spark.rapids.sql.explain is ALL.\n\n";
+
 pub fn human(explanation: &Explanation, secrets: &Secrets) -> String {
     let page = Page { secrets };
     let Explanation {
@@ -27,6 +32,7 @@ pub fn human(explanation: &Explanation, secrets: &Secrets) -> String {
         warnings,
         deepest_exception,
         fallbacks,
+        has_gpu_plans,
         usage,
         launch_errors,
     } = explanation;
@@ -36,7 +42,7 @@ pub fn human(explanation: &Explanation, secrets: &Secrets) -> String {
     let mut text = String::from_iter(opening.map(|line| page.shown(&line) + "\n")) + "\n";
     if causes.is_empty() {
         if summary.ending != Ending::Finished
-            && (summary.ending == Ending::Failed || fallbacks.is_empty())
+            && (summary.ending == Ending::Failed || (fallbacks.is_empty() && !is_trial))
         {
             text += "No known cause was found.\n\n";
         }
@@ -47,6 +53,9 @@ pub fn human(explanation: &Explanation, secrets: &Secrets) -> String {
         text += &page.in_brief(symptoms, "symptom");
     }
     text += &page.fallbacks(fallbacks, is_trial);
+    if is_trial && fallbacks.is_empty() && usage.is_none() && summary.ending != Ending::Failed {
+        text += if *has_gpu_plans { ALL_ON_GPU } else { NO_VERDICTS };
+    }
     text += &page.in_brief(warnings, "warning");
     if !launch_errors.is_empty() {
         text = text.trim_end().to_owned()

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::explain;
+use crate::support::Project;
 
 fn tree(id: u32) -> String {
     format!(
@@ -60,4 +61,21 @@ fn a_known_reason_gets_its_cure() {
             .unwrap()
             .contains("-Duser.timezone=UTC")
     );
+}
+
+#[test]
+fn a_trial_with_nothing_left_on_the_cpu_says_whether_that_is_good_news() {
+    let start = "10:00:00 WARN RapidsPluginUtils: RAPIDS Accelerator is in explain only mode\n\
+        10:00:01 WARN RapidsShuffleInternalManagerBase: Rapids Shuffle Plugin is falling back to \
+        SortShuffleManager because: Plugin is in explain only mode\n";
+    let on_gpu = "10:00:02 WARN GpuOverrides: \n*Exec <ProjectExec> will run on GPU\n";
+    let (all, none) = ("Every operator of the queries", "holds no verdict");
+    for (rest, said) in
+        [(on_gpu, Some(all)), ("", Some(none)), (&[on_gpu, &tree(3)].concat(), None)]
+    {
+        let text = Project::new().run_with_input(&["explain"], [start, rest].concat()).stdout;
+        let sentences = [all, none, "No known cause", "shuffle was switched off"];
+        let found: Vec<_> = sentences.into_iter().filter(|it| text.contains(it)).collect();
+        assert_eq!(found, Vec::from_iter(said), "{text}");
+    }
 }
