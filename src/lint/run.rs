@@ -177,7 +177,7 @@ impl Task {
             return unreadable(cause);
         }
         match paths::read(&self.path) {
-            Ok(file) if is_named || may_hold_launch(&file) => {
+            Ok(file) if is_named || (may_hold_launch(&file) && !is_baseline(file.text())) => {
                 let is_worth_telling = |it: &Linted| {
                     it.holds_launch()
                         || !it.is_fully_checked()
@@ -192,4 +192,9 @@ impl Task {
             _ => Checked::default(),
         }
     }
+}
+
+/// A baseline quotes settings, and is no launch. Its first field is its format.
+fn is_baseline(text: &str) -> bool {
+    text.strip_prefix('{').is_some_and(|fields| fields.trim_start().starts_with("\"baseline\":"))
 }

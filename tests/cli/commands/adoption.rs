@@ -132,3 +132,13 @@ fn every_line_of_the_wrappers_is_marked() {
         "{run}"
     );
 }
+
+#[test]
+fn a_baseline_is_not_taken_for_a_launch_that_was_not_read() {
+    let project = Project::new();
+    project.write("a.sh", "spark-submit --conf spark.rapids.sql.enabeld=true job.py\n");
+    project.run(&["lint", "--write-baseline", "accepted.json"]).assert_code(0);
+    assert!(project.read("accepted.json").contains("spark.rapids."));
+    let run = project.run(&["lint", "--baseline", "accepted.json"]);
+    assert!(!run.stdout.contains("accepted.json"), "{run}");
+}
