@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 
 use super::options::Surroundings;
 use super::{Format, target};
+use crate::commands::generate::ensure_reached;
 use crate::diagnostic::{Safety, Severity};
 use crate::lint::{Plan, Run};
 use crate::report::{self, FileReport};
@@ -26,15 +27,18 @@ impl Editing {
         let mut run = Run::default();
         run.files.push((setup.linter.clone(), linted));
         let mut plan = Plan::new(&run, self.safety);
+        if setup.linter.moves_to_gpus() {
+            plan.rewrites.values().try_for_each(ensure_reached)?;
+        }
         let mut files: Vec<_> = run.files.into_iter().map(|(_, it)| FileReport::from(it)).collect();
         let output = if self.writes {
             if let [trouble, ..] = &plan.save()[..] {
                 bail!("{}", report::line(trouble));
             }
-            report::describe_plan("fixed", &plan, &files);
+            report::describe_plan("fixed", &plan, &mut files);
             plan.piped()
         } else {
-            Some(report::preview(&plan, &files))
+            Some(report::preview(&plan, &mut files))
         };
         report::check_again(&plan, std::slice::from_ref(&setup.linter), &mut files);
         let is_json = self.format == Format::Json;

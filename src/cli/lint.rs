@@ -104,11 +104,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         run.files.into_iter().map(|(linter, linted)| (linter, FileReport::from(linted))).unzip();
     let mut output = None;
     if args.diff {
-        output = Some(report::preview(&plan, &files));
+        output = Some(report::preview(&plan, &mut files));
     } else if args.fix {
         run.troubles.extend(plan.save());
         report::check_again(&plan, &linters, &mut files);
-        report::describe_plan("fixed", &plan, &files);
+        report::describe_plan("fixed", &plan, &mut files);
         output = plan.piped();
     }
     drop_repeats(files.iter_mut().map(|file| &mut file.linted));

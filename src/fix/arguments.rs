@@ -25,7 +25,8 @@ pub enum Step {
 pub fn apply(launch: &Launch, changes: &[Change]) -> Option<Submission> {
     let old = &launch.submission.args;
     let before_application = launch.command.options.iter().rfind(|option| !option.misplaced);
-    let end_of_options = before_application.map_or(0, |option| option.args.end);
+    let end_of_options =
+        callers_options(launch).or(before_application.map(|option| option.args.end)).unwrap_or(0);
     let mut code = launch.submission.code.clone();
     let (in_code, changes): (Vec<_>, Vec<_>) =
         changes.iter().partition(|change| is_for_code(launch, change));
@@ -53,6 +54,20 @@ pub fn apply(launch: &Launch, changes: &[Change]) -> Option<Submission> {
         args,
         code,
         ..launch.submission.clone()
+    })
+}
+
+/// Where the first options that we cannot see stand, as those of `$EXTRA`. A new setting goes before
+/// them, so that a caller who gives it too still has the last word.
+pub fn callers_options(launch: &Launch) -> Option<usize> {
+    let (command, args) = (&launch.command, &launch.submission.args);
+    command.hidden.as_ref()?;
+    let is_open = |option: &Opt| option.spec.name == "--conf" && option.known_key().is_none();
+    let mut unknown = (0..command.application.unwrap_or(args.len()))
+        .filter(|&at| args[at].text.known().is_none());
+    unknown.find_map(|at| match command.options.iter().find(|option| option.args.contains(&at)) {
+        Some(option) => is_open(option).then_some(option.args.start),
+        None => Some(at),
     })
 }
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Editor;
-use super::arguments::same_words;
+use super::arguments::{callers_options, same_words};
 use super::draft::Draft;
 use super::effect::{Effect, Part};
 use crate::diagnostic::Safety;
@@ -55,8 +55,11 @@ impl Editor<'_> {
         for (old, new) in touched {
             let twin = seen.get(&old.span.range);
             let old = (self.check_launch)(old.clone(), old_context);
-            let new = Effect::of(&(self.check_launch)(new.clone(), new_context).launch);
-            let effect = Effect::of(&old.launch);
+            let new = (self.check_launch)(new.clone(), new_context).launch;
+            if after_the_callers(&new) > after_the_callers(&old.launch) {
+                return Err("it would override options that a caller's variable can give".into());
+            }
+            let (effect, new) = (Effect::of(&old.launch), Effect::of(&new));
             let changed = effect.differences(&new);
             let is_harmless = match twin {
                 // Its own value of a setting must not give way to one that was made for its twin.
@@ -82,4 +85,10 @@ impl Editor<'_> {
         }
         Ok(())
     }
+}
+
+/// How many options follow those that a caller gives, and so beat them.
+fn after_the_callers(launch: &Launch) -> usize {
+    let Some(at) = callers_options(launch) else { return 0 };
+    launch.command.options.iter().filter(|option| option.args.start > at).count()
 }

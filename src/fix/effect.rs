@@ -51,7 +51,10 @@ impl Effect {
     /// Whether these parts give a class of the plugin to a launch that may run without it.
     pub fn burdens(&self, launch: &Launch, changed: &[&Part]) -> bool {
         let is_new = |part: &&Part| !matches!(part, Part::Setting(key) if launch.conf.value(key).is_some_and(names_plugin_class));
+        // A goal is for every form of the launch that has the plugin's jar.
+        let is_meant_for_gpus = launch.aim().is_some() && !launch.lacks_plugin();
         launch.enables_plugin() != Some(true)
+            && !is_meant_for_gpus
             && changed
                 .iter()
                 .copied()

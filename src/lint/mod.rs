@@ -22,7 +22,7 @@ pub use walk::walk;
 use crate::diagnostic::{Diagnostic, Edit, RuleId, Safety, Severity};
 use crate::fix::{Checked, Editor, Rewrite, Scope};
 use crate::input::{self, Context, Reading, SourceProblem, Submission};
-use crate::launch::{Options, Resolver};
+use crate::launch::{Aim, Options, Resolver};
 use crate::lint::config::Levels;
 use crate::rules;
 use crate::source::{SourceFile, Span};
@@ -37,6 +37,11 @@ pub struct Linter {
 }
 
 impl Linter {
+    /// Whether it is asked for a trial or for tuning.
+    pub fn moves_to_gpus(&self) -> bool {
+        self.options.goal.as_ref().is_some_and(|goal| goal.aim != Aim::Upgrade)
+    }
+
     /// Checks one launch.
     pub fn check(&self, submission: Submission) -> Checked {
         self.check_launch(submission, &self.context, &mut Vec::new())

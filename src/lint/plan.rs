@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Linted, Linter, Readers, Run, paths};
-use crate::diagnostic::Safety;
+use crate::diagnostic::{Diagnostic, Safety};
 use crate::fix::{Revision, Rewrite, Scope};
 use crate::input::Context;
 use crate::source::SourceFile;
@@ -29,10 +29,15 @@ impl Plan {
         {
             let context =
                 Context { overlay: std::mem::take(&mut overlay), ..linter.context.clone() };
-            let scope = Scope {
-                objection: &|file, found| readers.objection(index, file, found),
-                ..Scope::ANY_FILE
+            // A filter touches no file, and moving one job to GPUs is no business of its fellows.
+            let is_alone = paths::on_disk(&linted.file).is_none() || linter.moves_to_gpus();
+            let objection = |file: &Arc<SourceFile>, found: Option<&Diagnostic>| {
+                if is_alone && file.path() != linted.file.path() {
+                    return Some(format!("it belongs in {}", file.name()));
+                }
+                readers.objection(index, file, found)
             };
+            let scope = Scope { objection: &objection, ..Scope::ANY_FILE };
             let mut rewrite = linter.rewrite(&plan.revised(&linted.file), &context, safety, &scope);
             overlay = std::mem::take(&mut rewrite.context.overlay);
             for Revision { before, after } in rewrite.revisions.iter().cloned() {

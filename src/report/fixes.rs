@@ -7,7 +7,7 @@ use crate::diagnostic::Diagnostic;
 use crate::lint::{Linter, Plan};
 
 /// The patch. What it fixes goes to stderr.
-pub fn preview(plan: &Plan, files: &[FileReport]) -> Vec<u8> {
+pub fn preview(plan: &Plan, files: &mut [FileReport]) -> Vec<u8> {
     describe_plan("would fix", plan, files);
     let mut patch = Patch::default();
     for (index, revision) in plan.revisions.values() {
@@ -22,8 +22,9 @@ pub fn preview(plan: &Plan, files: &[FileReport]) -> Vec<u8> {
     patch.bytes
 }
 
-pub fn describe_plan(label: &str, plan: &Plan, files: &[FileReport]) {
+pub fn describe_plan(label: &str, plan: &Plan, files: &mut [FileReport]) {
     for (&index, rewrite) in &plan.rewrites {
+        files[index].not_fixed = rewrite.skipped.iter().map(|(found, _)| found.clone()).collect();
         describe(label, &rewrite.applied, &rewrite.skipped, &files[index].secrets);
     }
 }

@@ -18,11 +18,13 @@ pub struct FileReport {
     pub secrets: Secrets,
     /// The findings that were fixed.
     pub fixed: Vec<Diagnostic>,
+    /// Those whose fix was tried in vain.
+    pub not_fixed: Vec<Diagnostic>,
 }
 
 impl From<Linted> for FileReport {
     fn from(linted: Linted) -> Self {
-        Self { secrets: Secrets::of(&linted), linted, fixed: Vec::new() }
+        Self { secrets: Secrets::of(&linted), linted, fixed: Vec::new(), not_fixed: Vec::new() }
     }
 }
 
@@ -213,7 +215,11 @@ pub fn summary(files: &[FileReport]) -> String {
     let is_in_file = files.iter().any(|file| file.linted.file.path().is_some());
     let command = if is_in_file { "lint --fix" } else { "generate" };
     let [safe, risky] = [Safety::Safe, Safety::Unsafe].map(|safety| {
-        all().filter(|found| found.fix.as_ref().is_some_and(|fix| fix.safety == safety)).count()
+        let is_offered = |found: &&Diagnostic| {
+            found.fix.as_ref().is_some_and(|fix| fix.safety == safety && !fix.is_asked_for)
+        };
+        let failed = files.iter().flat_map(|file| &file.not_fixed).filter(is_offered);
+        all().filter(is_offered).count().saturating_sub(failed.count())
     });
     let offer = match (safe, risky) {
         (0, 0) => String::new(),

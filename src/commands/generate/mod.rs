@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 
 pub use form::Form;
 pub use template::Template;
-pub use whole_file::WholeFile;
+pub use whole_file::{WholeFile, ensure_reached};
 
 use crate::diagnostic::{Change, Diagnostic, Fix, Safety, Severity};
 use crate::fix::{self, Checked};

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{Options, correct};
 use crate::diagnostic::{Change, Diagnostic, Fix, Safety};
-use crate::fix::{Checked, Scope};
+use crate::fix::{Checked, Rewrite, Scope};
 use crate::lint::{Linted, Linter};
 use crate::source::SourceFile;
 
@@ -22,21 +22,12 @@ impl WholeFile {
     pub fn of(file: &Arc<SourceFile>, linter: &Linter, options: &Options) -> Result<Self> {
         let scope = Scope {
             objection: &|other, _| {
-                (other.path() != file.path())
-                    .then(|| format!("it belongs in {}; `lint --fix` edits that", other.name()))
+                (other.path() != file.path()).then(|| format!("it belongs in {}", other.name()))
             },
             wish: &|checked| wish(checked, linter, options),
         };
-        let mut rewrite = linter.rewrite(file, &linter.context, options.safety, &scope);
-        let unreached = rewrite.skipped.iter().filter(|(found, _)| super::is_goals(found));
-        rewrite.unmet.extend(
-            unreached.filter_map(|(found, why)| Some(format!("{}: {why}", found.span.as_ref()?))),
-        );
-        ensure!(
-            rewrite.unmet.is_empty(),
-            "cannot write the new settings at {}",
-            rewrite.unmet.join("; ")
-        );
+        let rewrite = linter.rewrite(file, &linter.context, options.safety, &scope);
+        ensure_reached(&rewrite)?;
         let bytes = rewrite
             .revisions
             .into_iter()
@@ -46,6 +37,16 @@ impl WholeFile {
             linter.lint_file(&SourceFile::new(file.name(), file.path().map(Into::into), bytes));
         Ok(Self { linted, applied: rewrite.applied, skipped: rewrite.skipped })
     }
+}
+
+/// Half of what was asked for is worse than nothing.
+pub fn ensure_reached(rewrite: &Rewrite) -> Result<()> {
+    let unreached = rewrite.skipped.iter().filter(|(found, _)| super::is_goals(found));
+    let placed =
+        unreached.filter_map(|(found, why)| Some(format!("{}: {why}", found.span.as_ref()?)));
+    let unmet: Vec<_> = rewrite.unmet.iter().cloned().chain(placed).collect();
+    ensure!(unmet.is_empty(), "cannot write the new settings at {}", unmet.join("; "));
+    Ok(())
 }
 
 /// What `--classpath always` sets.

@@ -56,6 +56,12 @@ impl Target<'_> {
                     parts.push(candidates);
                 }
                 (_, Some(candidates)) => parts.push(candidates),
+                (Change::Set { key, value }, None)
+                    if let [Step::Splice { args, words }] = &steps[..]
+                        && let Some(overriding) = self.overriding(args.start, key, value) =>
+                {
+                    parts.push([self.splice(args, words), overriding].concat());
+                }
                 (_, None) => steps.into_iter().for_each(|step| match step {
                     Step::Add { key, value } => added.push((key, value)),
                     Step::Splice { args, words } => splices.push((args, words)),
@@ -80,6 +86,13 @@ impl Target<'_> {
             parts.push(self.add(&added));
         }
         combine(parts)
+    }
+
+    /// An option that is written in a sourced file can be overridden where that may not be edited.
+    fn overriding(&self, arg: usize, key: &str, value: &Text) -> Option<Candidates> {
+        let (submission, word) = (&self.launch.submission, self.args().get(arg)?.span.as_ref()?);
+        (submission.syntax == Some(Syntax::Shell) && !word.same_file(&submission.span))
+            .then(|| self.add(&[(key.to_owned(), value.clone())]))
     }
 
     /// `None` when the program does not make the setting yet.
@@ -204,10 +217,6 @@ impl Target<'_> {
     fn options(&self) -> impl Iterator<Item = Range<usize>> {
         let seen = self.launch.command.options.iter().filter(|option| !option.misplaced);
         seen.map(|option| option.args.clone())
-    }
-
-    fn application(&self) -> Option<&Word> {
-        self.args().get(self.launch.command.application?)
     }
 }
 

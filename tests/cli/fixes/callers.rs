@@ -118,3 +118,27 @@ fn only_the_intended_settings_differ_for_any_caller() {
     }
     assert!(corrected >= 3 * SEEDS / 2, "only {corrected} launches were corrected");
 }
+
+#[test]
+fn a_callers_own_setting_still_wins() {
+    let project = old_spark();
+    let own = "spark.executor.extraClassPath=/opt/all/*";
+    for extra in ["${EXTRA:-}", "$EXTRA", "--conf \"$OWN\"", "${EXTRA:+$EXTRA}"] {
+        let lists =
+            ["@GPU % --jars @LIB/@CUDF,@LIB/@PLUGIN", "% @GPU --jars @LIB/@CUDF,@LIB/@PLUGIN"];
+        for options in lists.map(|list| filled(&project, &list.replace('%', extra))) {
+            project.write("submit.sh", format!("set -f\nspark-submit {options} /jobs/etl.py\n"));
+            let generated = project.run(&["generate", "--unsafe-fixes", "submit.sh"]);
+            project.write("generated.sh", format!("set -f\n{}", generated.stdout));
+            project.run(&["lint", "--fix", "--unsafe-fixes", "submit.sh"]);
+            for name in ["submit.sh", "generated.sh"] {
+                let mut bash = project.command_for("/bin/bash");
+                bash.arg(name).env("OWN", own).env("EXTRA", format!("--conf {own}"));
+                let words = launches_of(&project, &mut bash).remove(0);
+                let paths: Vec<_> =
+                    words.iter().filter(|it| it.starts_with("spark.executor.extra")).collect();
+                assert!(paths.len() == 2 && paths[1] == own, "{}", project.read(name));
+            }
+        }
+    }
+}

@@ -129,3 +129,18 @@ fn a_glob_still_finds_the_next_release() {
     let fixed = project.assert_fixes(&filled(&project, script), "jar-arrives-late");
     assert!(!fixed.contains("0.4.1") && !fixed.contains("0.18"), "{fixed}");
 }
+
+#[test]
+fn as_a_filter_it_writes_no_file() {
+    let project = Project::with_spark("3.5.1");
+    let settings = "spark.executor.memorry 4g\n";
+    project.write("job.conf", settings);
+    let script = "spark-submit --master local --properties-file job.conf job.py\n";
+    for name in [&["-"][..], &["--stdin-filename", "submit.sh"]] {
+        let run =
+            project.run_with_input(&[&["lint", "--fix", "--unsafe-fixes"], name].concat(), script);
+        run.assert_stderr(&["it belongs in", "job.conf"]);
+        assert!(!run.stderr.contains("can fix"), "{run}");
+        assert_eq!((run.stdout.as_str(), project.read("job.conf").as_str()), (script, settings));
+    }
+}

@@ -165,3 +165,29 @@ spec:
         "+      - local:///opt/rapids-4-spark_2.12-25.04.0.jar",
     ]);
 }
+
+#[test]
+fn a_launch_with_a_callers_default_is_tuned_in_full() {
+    let project = project("spark-submit --master \"${MASTER:-yarn}\" hdfs:///etl.py\n");
+    run(&project, &format!("generate submit.sh --tune --fix {WORKER}")).assert_code(0);
+    let tuned = project.read("submit.sh");
+    assert!(
+        ["${MASTER:-yarn}", "SQLPlugin", "gpu.amount=1"].iter().all(|it| tuned.contains(it)),
+        "{tuned}"
+    );
+}
+
+#[test]
+fn a_sourced_option_is_overridden_and_its_file_is_left() {
+    let project = project("source ./env.sh\nspark-submit --master yarn $OPTIONS hdfs:///etl.py\n");
+    let shared = "OPTIONS='--executor-memory 8g --packages org.postgresql:postgresql:42.7.3'\n";
+    project.write("env.sh", shared);
+    let both = "org.postgresql:postgresql:42.7.3,com.nvidia:rapids-4-spark_2.12:";
+    run(&project, "generate submit.sh --explain-only --spark-version 3.5.5")
+        .assert_code(0)
+        .assert_stdout(&[both, "explainOnly"]);
+    run(&project, &format!("generate submit.sh --tune --fix {WORKER}")).assert_code(0);
+    assert_eq!(project.read("env.sh"), shared);
+    let tuned = project.read("submit.sh");
+    assert!(tuned.contains(both) && tuned.contains("SQLPlugin"), "{tuned}");
+}

@@ -10,6 +10,7 @@ use super::lines::{before_on_line, insert_at};
 use super::value::{Reach, Rewriter};
 use super::{Candidates, Target};
 use crate::diagnostic::Edit;
+use crate::fix::arguments::callers_options;
 use crate::fix::effect::names_plugin_class;
 use crate::fix::spelling::same;
 use crate::fix::spelling::shell::{Spelling, holds};
@@ -55,7 +56,9 @@ impl Script<'_> {
             true => self.lists().into_iter().filter(|list| self.enables_plugin(list)).collect(),
             false => self.lists(),
         };
-        let ends = lists.into_iter().filter_map(|list| self.after(list.end - 1, words));
+        let limit = callers_options(self.site.launch).unwrap_or(usize::MAX);
+        let ends = lists.into_iter().filter(|list| list.start < limit);
+        let ends = ends.filter_map(|list| self.after(list.end.min(limit) - 1, words));
         ends.chain(self.in_command(words)).map(|edit| vec![edit]).collect()
     }
 
@@ -118,8 +121,8 @@ impl Script<'_> {
     /// In the command itself, which nothing else shares.
     fn in_command(&self, words: &[Text]) -> Vec<Edit> {
         let submission = &self.site.launch.submission;
-        let before =
-            self.site.application().and_then(|application| self.before(application, words));
+        let next = callers_options(self.site.launch).or(self.site.launch.command.application);
+        let before = next.and_then(|next| self.before(&submission.args[next], words));
         let after = submission.launcher.span.as_ref().and_then(|launcher| {
             let text = self.words(words, &submission.launcher, " ")?;
             Some(layout::insert_after(launcher, format!(" {text}")))
