@@ -34,7 +34,7 @@ fn word(arg: &OsStr, span: Span) -> Word {
         None => {
             let spelling = arg.to_string_lossy().into_owned();
             let reason = "an argument is not valid UTF-8".to_owned();
-            Text::unknown(Unknown { spelling, reason, remedy: None }, origin)
+            Text::literal_or_unknown(Unknown { spelling, reason, remedy: None }, origin)
         }
     };
     Word { text, span: Some(span), may_split: false }

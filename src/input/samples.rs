@@ -7,7 +7,7 @@ use regex::Regex;
 
 use super::{Context, Reading, Submission, script};
 use crate::diagnostic::{Chance, Doubt, RuleId};
-use crate::source::{Span, Text, Unknown};
+use crate::source::{Span, Text};
 use crate::spark::ConfFolder;
 use crate::syntax::Syntax;
 
@@ -60,6 +60,6 @@ fn of_stray_settings(launch: &Submission) -> Option<Doubt> {
 
 fn forget(pattern: &Regex, text: &mut Text) {
     if pattern.is_match(text.with_gaps()) {
-        *text = text.substituted(pattern, |_, it| Some(it.hidden(Unknown::LOOKS_LIKE_PLACEHOLDER)));
+        *text = text.substituted(pattern, |_, it| Some(it.placeholder()));
     }
 }

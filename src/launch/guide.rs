@@ -3,7 +3,7 @@
 use super::cluster::is_well_formed_master;
 use super::conf::Conf;
 use crate::catalogue::settings::{self, Type};
-use crate::source::{Origin, Quoting, Text, Unknown};
+
 use crate::spark::keys::{self, ValueType};
 
 /// Attempts at a switch, as opposed to names for one.
@@ -15,14 +15,8 @@ pub(super) fn forget_placeholders(conf: &mut Conf) {
         let Some(kept) = value.known().and_then(|known| before_placeholder(key, known)) else {
             continue;
         };
-        let rest = value.slice(kept..value.len());
-        let unknown = Unknown {
-            spelling: rest.to_string(),
-            reason: format!("`{rest}` is a placeholder"),
-            remedy: None,
-        };
-        let origin = rest.span().map(|span| Origin { span, quoting: Quoting::Other });
-        *value = value.replacing(kept..value.len(), &Text::unknown(unknown, origin));
+        let rest = kept..value.len();
+        *value = value.replacing(rest.clone(), &value.slice(rest).placeholder());
     }
 }
 

@@ -15,9 +15,9 @@ pub use scan::{Kind, secrets_in};
 
 use crate::input::Word;
 use crate::launch::Launch;
-use crate::source::{Span, Text, UNKNOWN, Unknown};
+use crate::source::{Piece, Span, Text, UNKNOWN};
 use crate::spark::arguments::looks_like_application;
-use crate::syntax::shell::tree::name_length;
+use crate::syntax::shell::tree::{is_name_char, name_length};
 
 const PATTERN_KEY: &str = "spark.redaction.regex";
 
@@ -103,16 +103,12 @@ impl Secrets {
     fn learn_value(&mut self, value: &Text) {
         let is_telling =
             |part: &&str| part.len() >= SHORTEST_LEN && !matches!(*part, "true" | "false");
-        self.values.extend(value.with_gaps().split(UNKNOWN).filter(is_telling).map(str::to_owned));
-        // `$NAME` gives nothing away, but `$(echo ... | base64 -d)` does, and so may `your-word`.
-        let is_revealing = |unknown: &Unknown| {
-            unknown.spelling.contains(char::is_whitespace)
-                || unknown.reason == Unknown::LOOKS_LIKE_PLACEHOLDER
-        };
-        self.values
-            .extend(value.unknowns().filter(|u| is_revealing(u)).map(|u| u.spelling.clone()));
-        let written = value.pieces().filter(|(_, p)| p.unknown.as_deref().is_none_or(is_revealing));
-        for origin in written.filter_map(|(_, piece)| piece.origin.as_ref()) {
+
+        let revealing = || value.pieces().map(|(_, piece)| piece).filter(|it| is_revealing(it));
+        let spellings = revealing().filter_map(|piece| Some(&*piece.unknown.as_ref()?.spelling));
+        let parts = value.with_gaps().split(UNKNOWN).chain(spellings);
+        self.values.extend(parts.filter(is_telling).map(str::to_owned));
+        for origin in revealing().filter_map(|piece| piece.origin.as_ref()) {
             let is_same = |place: &Span| {
                 place.range == origin.span.range && Arc::ptr_eq(&place.file, &origin.span.file)
             };
@@ -152,4 +148,14 @@ impl Secrets {
         }
         hidden
     }
+}
+
+/// A name gives nothing away. `${1:-word}` and `$(echo ... | base64 -d)` do, and so may `your-word`.
+fn is_revealing(piece: &Piece) -> bool {
+    let Some(unknown) = &piece.unknown else { return true };
+    if piece.may_be_literal {
+        let written = piece.origin.as_ref().map_or("", |origin| origin.span.text());
+        return !(written.starts_with("${") && scan::is_variable(written));
+    }
+    unknown.spelling.contains(|c| !is_name_char(c) && !"${}[]@.".contains(c))
 }

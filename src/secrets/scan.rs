@@ -123,13 +123,10 @@ impl<'a> Named<'a> {
         {
             return Some(word(rest.trim_start_matches(' ')));
         }
-        // The two arguments of a call such as `.config("a.password", "...")`.
-        if let Some(rest) = next
-            .strip_prefix(',')
-            .map(str::trim_start)
-            .filter(|it| is_quoted && it.starts_with(['"', '\'']))
-        {
-            return Some(word(rest));
+        // The two arguments of a call such as `.config("a.password", decode("..."))`.
+        if is_quoted && let Some(rest) = next.strip_prefix(',').map(str::trim_start) {
+            let len = word_len(rest, &[',', ')', ']']);
+            return rest[..len].contains(['"', '\'']).then_some((rest, len));
         }
         if self.name.starts_with('-') && next.len() < after.len() {
             let rest = next.trim_start_matches([' ', '\t', '\\', '\r', '\n']);
@@ -163,7 +160,7 @@ impl<'a> Named<'a> {
 }
 
 /// `$NAME` says where a secret comes from, not what it is.
-fn is_variable(value: &str) -> bool {
+pub(super) fn is_variable(value: &str) -> bool {
     value.trim_matches('"').strip_prefix('$').is_some_and(|name| {
         name.trim_matches(['{', '}']).chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
     })

@@ -24,16 +24,13 @@ pub struct Unknown {
     pub remedy: Option<String>,
 }
 
-impl Unknown {
-    /// The reason for plain text that only looks as if it were to be filled in.
-    pub const LOOKS_LIKE_PLACEHOLDER: &str = "it looks like a placeholder";
-}
-
 #[derive(Debug, Clone)]
 pub struct Piece {
     /// The bytes that it takes in the shape.
     pub len: usize,
     pub unknown: Option<Arc<Unknown>>,
+    /// It is unknown, but its spelling is plain text of the user's, which may be the value itself.
+    pub may_be_literal: bool,
     /// Unknown pieces that stand for one value have the same.
     identity: Identity,
     pub origin: Option<Origin>,
@@ -71,7 +68,15 @@ impl Piece {
     fn new(len: usize, unknown: Option<Unknown>, origin: Option<Origin>) -> Self {
         let identity = if unknown.is_some() { Identity::unique() } else { Identity::default() };
         let unknown = unknown.map(Arc::new);
-        Self { len, unknown, identity, origin, via: Via::default(), derived: None }
+        Self {
+            len,
+            unknown,
+            may_be_literal: false,
+            identity,
+            origin,
+            via: Via::default(),
+            derived: None,
+        }
     }
 }
 
@@ -104,6 +109,13 @@ impl Text {
         Self::new(UNKNOWN.to_string(), vec![Piece::new(1, Some(unknown), origin)])
     }
 
+    /// Plain text that is taken to stand for something else: see [`Piece::may_be_literal`].
+    pub fn literal_or_unknown(unknown: Unknown, origin: Option<Origin>) -> Self {
+        let mut text = Self::unknown(unknown, origin);
+        text.pieces_mut()[0].may_be_literal = true;
+        text
+    }
+
     /// A value that was unescaped or unfolded from `source`. Each word keeps its place, which
     /// `part` gives by its range in the source.
     pub fn decoded(value: &str, source: &str, part: &dyn Fn(Range<usize>) -> Text) -> Self {
@@ -127,7 +139,7 @@ impl Text {
                     let whole = part(0..source.len());
                     let origin = whole.span().map(|span| Origin { span, quoting: Quoting::Other });
                     return match whole.unknowns().next() {
-                        Some(unknown) => Text::unknown(unknown.clone(), origin),
+                        Some(unknown) => Text::literal_or_unknown(unknown.clone(), origin),
                         // A NUL can be written as an escape, but no argument can hold one.
                         None => Text::written(value.replace(UNKNOWN, ""), origin),
                     };
@@ -168,7 +180,13 @@ impl Text {
     /// The same text as one unknown piece, spelled as it was written.
     pub fn hidden(&self, reason: &str) -> Self {
         let unknown = Unknown { spelling: self.to_string(), reason: reason.into(), remedy: None };
-        Self::unknown(unknown, self.span().map(|span| Origin { span, quoting: Quoting::Other }))
+        let origin = self.span().map(|span| Origin { span, quoting: Quoting::Other });
+        Self::literal_or_unknown(unknown, origin)
+    }
+
+    /// The same text as something that its reader is to fill in.
+    pub fn placeholder(&self) -> Self {
+        self.hidden("it looks like a placeholder")
     }
 
     /// Says that this unknown text has the value of every other that is given this name.

@@ -7,6 +7,8 @@ use regex::Regex;
 
 use crate::source::{Origin, Quoting, Span, Text, Unknown};
 
+const REASON: &str = "a template fills it in";
+
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?s)\{\{.*?\}\}|\{%.*?%\}|\$\{[A-Za-z_][A-Za-z0-9_]*(:?-[^}\n]*)?\}")
         .expect("the pattern is valid")
@@ -123,12 +125,11 @@ pub fn filled(text: &Text) -> Text {
     if !holds_placeholder(text.with_gaps()) {
         return text.clone();
     }
-    text.substituted(&PLACEHOLDER, |_, it| Some(it.hidden(Unknown::LOOKS_LIKE_PLACEHOLDER)))
+    text.substituted(&PLACEHOLDER, |_, it| Some(it.placeholder()))
 }
 
 /// The text with each Jinja expression or block unknown.
 pub fn rendered(text: &Text) -> Text {
-    const REASON: &str = "a template fills it in";
     if text.with_gaps().contains("{%") {
         return text.hidden(REASON);
     }
@@ -140,8 +141,8 @@ pub fn unknown(span: Span) -> Text {
     let spelling = PLACEHOLDER.find(span.text()).map_or(span.text(), |found| found.as_str());
     let unknown = Unknown {
         spelling: spelling.to_owned(),
-        reason: "a template fills it in".into(),
+        reason: REASON.into(),
         remedy: Some("pipe the rendered manifest to `rapids-submit lint -`".into()),
     };
-    Text::unknown(unknown, Some(Origin { span, quoting: Quoting::Other }))
+    Text::literal_or_unknown(unknown, Some(Origin { span, quoting: Quoting::Other }))
 }

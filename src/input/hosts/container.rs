@@ -33,10 +33,13 @@ fn pod(container: &Node, context: &Context) -> Reading {
     let mut image = Image::named(container.field_text("image"));
     for variable in container.each("env") {
         let Some(name) = variable.field_text("name") else { continue };
-        let value = variable
-            .field_text("value")
-            .cloned()
-            .unwrap_or_else(|| name.hidden("the cluster supplies it"));
+        let value = variable.field_text("value").cloned().unwrap_or_else(|| {
+            Text::unknown_at(
+                &name.span().unwrap_or(variable.span.clone()),
+                name.to_string(),
+                "the cluster supplies it",
+            )
+        });
         image.env.insert(name.to_string(), value);
     }
     let has_more = container.get("envFrom").is_some();

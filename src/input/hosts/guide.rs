@@ -9,7 +9,7 @@ use crate::input::kind::names_launcher;
 use crate::input::manifest::names_application;
 use crate::input::python::{Run, may_make_session};
 use crate::input::{Context, Reading, SourceProblem, Word, document, loose, script};
-use crate::source::{Origin, Quoting, SourceFile, Span, Text, Unknown};
+use crate::source::{SourceFile, Span};
 use crate::syntax::python;
 
 const SHELL_LANGUAGES: [&str; 12] = [
@@ -171,10 +171,8 @@ fn is_ellipsis(word: &str) -> bool {
 
 fn hide_ellipsis(word: &mut Word) {
     if is_ellipsis(word.text.with_gaps()) {
-        let reason = "the document leaves something out here".to_owned();
-        let unknown = Unknown { spelling: word.text.to_string(), reason, remedy: None };
-        let origin = word.span.clone().map(|span| Origin { span, quoting: Quoting::Other });
-        (word.text, word.may_split) = (Text::unknown(unknown, origin), true);
+        (word.text, word.may_split) =
+            (word.text.hidden("the document leaves something out here"), true);
     }
 }
 

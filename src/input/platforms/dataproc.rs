@@ -213,7 +213,7 @@ fn pairs(platforms: &mut Platforms, option: &str, list: &Text, place: &Span) -> 
         if !item.with_gaps().contains("..") && !list.with_gaps().starts_with(UNKNOWN) {
             platforms.reading.problems.push(SourceProblem::refusal(
                 item.span().unwrap_or(place.clone()),
-                format!("gcloud splits --{option} at every comma, and `{item}` has no `=`"),
+                format!("gcloud splits --{option} at every comma, and this part has no `=`"),
                 "gcloud will stop with `Bad syntax for dict arg`",
                 "start the value with `^#^`, and put `#` between the settings",
             ));

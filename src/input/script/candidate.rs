@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::launcher;
 use crate::diagnostic::{Edit, RuleId};
 use crate::input::SourceProblem;
-use crate::source::{NOT_UTF8, Origin, Quoting, Span, Text, Unknown};
+use crate::source::{NOT_UTF8, Origin, Quoting, Span, Text};
 use crate::syntax::shell::tree::Patch;
 use crate::syntax::shell::{Evaluation, Field, Invocation};
 
@@ -136,10 +136,7 @@ impl RepairCandidate {
 
 /// Reads the text of a placeholder as an unknown value.
 pub fn placeholder(span: Span) -> Patch {
-    let reason = format!("`{}` is a placeholder", span.text());
-    let unknown = Unknown { spelling: span.text().to_owned(), reason, remedy: None };
-    let origin = Origin { span: span.clone(), quoting: Quoting::Other };
-    Patch { span, text: Text::unknown(unknown, Some(origin)) }
+    Patch { text: Text::verbatim(span.clone(), Quoting::Other).placeholder(), span }
 }
 
 fn overlap(a: &Span, b: &Span) -> bool {

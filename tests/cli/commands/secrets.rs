@@ -39,6 +39,8 @@ fn in_the_command() {
         "--conf spark.my.token=\"s3cr$(date)s3cr\"",
         "--conf spark.my.token=\"${UNSET_HERE:-s3cr}\"",
         "--conf spark.my.token=$(echo s3cr | base64 -d)",
+        "--conf spark.my.token=\"${1:-s3cr}\"",
+        "--conf spark.my.token=<s3cr>",
         "--conf spark.my.token = s3cr",
         "--driver-java-options '-Xmx1g -Djavax.net.ssl.keyStorePassword=s3cr'",
         "--files https://me:s3cr@host/a.txt,absent.txt",
@@ -134,4 +136,42 @@ fn a_secret_that_looks_like_a_placeholder_is_hidden() {
     for format in ["human", "json", "sarif", "github"] {
         assert_hidden(&project.run(&["lint", ".", "--format", format]));
     }
+}
+
+#[test]
+fn a_secret_that_is_taken_for_an_unknown_value_is_hidden() {
+    let guide = "```sh\nspark-submit -c spark.a.token=a{{s3cr}} -c spark.url=x://me:<s3cr2>@h job.py\n```\n";
+    let manifest = "apiVersion: sparkoperator.k8s.io/v1beta2\nkind: SparkApplication\nspec:\n  \
+        sparkConf:\n    spark.a.token: \"a{{s3cr}}\"\n    spark.b.token: \"${X:-s3cr2}\"\n";
+    let compose = "services:\n  a:\n    command: spark-submit -c spark.a.token=ab$s3cr job.py\n";
+    let dag = "from airflow.providers.apache.spark import SparkSubmitOperator\n\
+        SparkSubmitOperator(application='a.py', conf={'spark.a.token': 's3cr{%'})\n";
+    let program = "SparkSession.builder.config('spark.a.token', decode('s3cr'))\
+        .config('spark.executor.cores', 0).getOrCreate()\n";
+    for (name, content) in [
+        ("README.md", guide),
+        ("job.yaml", manifest),
+        ("compose.yaml", compose),
+        ("dag.py", dag),
+        ("job.py", program),
+        ("job.conf.j2", "spark.a.token a{{s3cr}}\n"),
+        ("default.sh", "P=${1:-s3cr}; spark-submit -c spark.a.token=$P --executor-cores 0 job.py"),
+        ("comma.sh", "gcloud dataproc jobs submit pyspark a.py --properties spark.a.token=ab,s3cr"),
+    ] {
+        let project = Project::new();
+        project.write(name, content);
+        for format in ["human", "concise", "json", "sarif", "github"] {
+            assert_hidden(&project.run(&["lint", name, "--format", format]));
+        }
+    }
+}
+
+#[test]
+fn the_name_of_a_variable_that_holds_a_secret_is_shown() {
+    let project = Project::new();
+    project.write("job.sh", "spark-submit -c \"spark.a.token=$FROM_SHELL\" job.py");
+    project.write("job.conf.j2", "spark.a.token ${FROM_TEMPLATE}\n");
+    project
+        .run(&["lint", "job.sh", "job.conf.j2"])
+        .assert_stdout(&["`$FROM_SHELL`", "`${FROM_TEMPLATE}`"]);
 }
