@@ -12,11 +12,9 @@ mod layout;
 mod pasted;
 mod site_launcher;
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
-use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 pub use callers::callers_variables;
@@ -36,11 +34,6 @@ use crate::syntax::shell::{self, Evaluation, Invocation, Setup};
 
 /// One repair can bring the next mistake to light, as in a file that is then sourced.
 const REPAIR_ROUNDS: usize = 4;
-
-thread_local! {
-    /// The sourced files that showed no mistake. Many scripts source the same few.
-    static SOUND: RefCell<Vec<Weak<Script>>> = RefCell::default();
-}
 
 pub const KIND: kind::Kind = kind::Kind {
     extensions: &["sh", "bash", "ksh", "zsh", "sbatch", "slurm", "pbs"],
@@ -77,14 +70,9 @@ pub(super) fn runs_in_shell(text: &str) -> bool {
 }
 
 pub fn read(file: &Arc<SourceFile>, context: &Context) -> Reading {
-    let blocks = vec![Span::new(file, 0..file.text().len())];
     Reader {
-        file,
-        blocks,
         is_document: false,
-        tolerated: Vec::new(),
-        env: context.environment(),
-        context,
+        ..Reader::embedded(&Span::whole(file), context.environment(), context)
     }
     .read()
 }
@@ -94,8 +82,12 @@ pub fn read(file: &Arc<SourceFile>, context: &Context) -> Reading {
 pub fn read_blocks(file: &Arc<SourceFile>, blocks: &[Range<usize>], context: &Context) -> Reading {
     let blocks: Vec<Span> = blocks.iter().map(|block| Span::new(file, block.clone())).collect();
     let tolerated = blocks.iter().flat_map(pasted::in_document).collect();
-    Reader { file, blocks, is_document: true, tolerated, env: context.environment(), context }
-        .read()
+    Reader {
+        blocks,
+        tolerated,
+        ..Reader::embedded(&Span::whole(file), context.environment(), context)
+    }
+    .read()
 }
 
 /// Reads shell code that is a part of another file, as it is once the host has made its `patches`.
@@ -105,16 +97,7 @@ pub fn read_embedded(
     env: &BTreeMap<String, Text>,
     context: &Context,
 ) -> Reading {
-    let blocks = vec![code.clone()];
-    Reader {
-        file: &code.file,
-        blocks,
-        is_document: true,
-        tolerated: patches,
-        env: env.clone(),
-        context,
-    }
-    .read()
+    Reader { tolerated: patches, ..Reader::embedded(code, env.clone(), context) }.read()
 }
 
 /// Reads a value that is given to `sh -c` at `place`.
@@ -124,21 +107,13 @@ pub fn read_string(
     env: &BTreeMap<String, Text>,
     context: &Context,
 ) -> Reading {
-    let (blocks, tolerated) = (vec![place.clone()], Vec::new());
-    let reader = Reader {
-        file: &place.file,
-        blocks,
-        is_document: true,
-        tolerated,
-        env: env.clone(),
-        context,
-    };
+    let reader = Reader::embedded(place, env.clone(), context);
     let script = tree::parse(&Code::from_string(code.clone(), place.clone()));
     reader.reading(reader.evaluate(&[script], &[]), None, Vec::new())
 }
 
 struct Reader<'a> {
-    file: &'a Arc<SourceFile>,
+    file: Arc<SourceFile>,
     blocks: Vec<Span>,
     is_document: bool,
     /// Applied in every evaluation, and never reported.
@@ -147,13 +122,18 @@ struct Reader<'a> {
     context: &'a Context,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn embedded(code: &Span, env: BTreeMap<String, Text>, context: &'a Context) -> Self {
+        let (file, blocks) = (code.file.clone(), vec![code.clone()]);
+        Self { file, blocks, is_document: true, tolerated: Vec::new(), env, context }
+    }
+
     fn read(&self) -> Reading {
         let scripts: Vec<_> = self.blocks.iter().map(|it| parse(it, &self.tolerated)).collect();
         let written = self.evaluate(&scripts, &self.tolerated);
         let blocks = self.blocks.iter().zip(scripts);
         let mut candidates: Vec<_> =
-            blocks.flat_map(|(block, it)| self.candidates(block, it.into())).collect();
+            blocks.flat_map(|(block, it)| self.candidates(block, &it)).collect();
         let Some(mut meant) = self.repaired(&written, &mut candidates) else {
             return self.reading(written, None, Vec::new());
         };
@@ -181,7 +161,7 @@ impl Reader<'_> {
             let latest = meant.as_ref().unwrap_or(written);
             let mut more = Vec::new();
             for file in &latest.sourced {
-                let whole = Span::new(file, 0..file.text().len());
+                let whole = Span::whole(file);
                 if !searched.contains(&whole) {
                     more.extend(self.sourced_candidates(&whole));
                     searched.push(whole);
@@ -207,32 +187,26 @@ impl Reader<'_> {
     }
 
     fn sourced_candidates(&self, whole: &Span) -> Vec<RepairCandidate> {
-        let (_, script) = tree::parse_sourced(&whole.file, &[]);
-        let tree = Rc::downgrade(&script);
-        if SOUND.with_borrow(|sound| sound.iter().any(|other| other.ptr_eq(&tree))) {
+        let parsed = tree::parse_sourced(&whole.file, &[]);
+        if parsed.is_sound.get() {
             return Vec::new();
         }
-        let candidates = self.candidates(whole, script);
-        if candidates.is_empty() {
-            SOUND.with_borrow_mut(|sound| {
-                sound.retain(|other| other.strong_count() > 0);
-                sound.push(tree);
-            });
-        }
+        let candidates = self.candidates(whole, &parsed.script);
+        parsed.is_sound.set(candidates.is_empty());
         candidates
     }
 
     /// Each kind of mistake is looked for once those that would hide it are repaired.
-    fn candidates(&self, block: &Span, mut script: Rc<Script>) -> Vec<RepairCandidate> {
+    fn candidates(&self, block: &Span, script: &Script) -> Vec<RepairCandidate> {
         let is_document = self.is_document && self.blocks[0].same_file(block);
         let mut candidates = if is_document { Vec::new() } else { pasted::line_ends(block) };
-        let mut applied = 0;
+        let (mut repaired, mut applied) = (None, 0);
         for find in [pasted::characters, continuation::breaks] {
             if applied < candidates.len() {
-                (script, applied) =
-                    (parse(block, &self.patches(&candidates)).into(), candidates.len());
+                (repaired, applied) =
+                    (Some(parse(block, &self.patches(&candidates))), candidates.len());
             }
-            candidates.extend(find(&Layout::new(block, &script)));
+            candidates.extend(find(&Layout::new(block, repaired.as_ref().unwrap_or(script))));
         }
         candidates.retain(|candidate| !is_document || candidate.kind != Kind::Placeholder);
         candidates
@@ -266,7 +240,7 @@ impl Reader<'_> {
             (name.clone(), Text::unknown(unknown, None))
         });
         let setup = Setup {
-            file: self.file,
+            file: &self.file,
             env: self.env.clone().into_iter().chain(open).collect(),
             env_is_complete: false,
             args: args.as_deref(),

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::{Flow, Jump, Shell};
 use crate::source::{OnDisk, SourceFile, Text, lossy};
 use crate::syntax::shell::state::{self, Field, Saved, Value, Variable};
-use crate::syntax::shell::tree::{self, Code, Command, Script, Statement, Word};
+use crate::syntax::shell::tree::{self, Code, Command, Parsed, Script, Statement, Word};
 
 /// Code with one of these in its name sets up a tool, and leaves a script's own variables alone.
 const TOOL_SET_UP: [&str; 12] = [
@@ -134,8 +134,8 @@ impl Shell<'_> {
             self.unread_code(&format!("the sourced file `{}`", name.text), &name.text);
             return Ok(());
         };
-        let script = match self.load(&path) {
-            Ok(script) => script,
+        let parsed = match self.load(&path) {
+            Ok(parsed) => parsed,
             Err(error) => {
                 self.unreadable(&name.text, &error);
                 return Ok(());
@@ -150,7 +150,7 @@ impl Shell<'_> {
         let mut saved = Saved::new();
         self.bind("BASH_SOURCE", name.text.clone(), &mut saved);
         self.path.sourcing.push(path);
-        let flow = self.nested(&script.body);
+        let flow = self.nested(&parsed.script.body);
         self.path.sourcing.pop();
         self.state.restore(saved);
         if let Some(outer) = outer {
@@ -159,9 +159,9 @@ impl Shell<'_> {
         flow.or_else(|jump| if matches!(jump, Jump::Return) { Ok(()) } else { Err(jump) })
     }
 
-    fn load(&mut self, path: &Path) -> io::Result<Rc<Script>> {
-        if let Some(script) = self.sourced.get(path) {
-            return Ok(script.clone());
+    fn load(&mut self, path: &Path) -> io::Result<Rc<Parsed>> {
+        if let Some(parsed) = self.sourced.get(path) {
+            return Ok(parsed.clone());
         }
         if self.is_exhausted() {
             return Err(io::Error::other("evaluation has passed its limit"));
@@ -177,13 +177,13 @@ impl Shell<'_> {
             None => SourceFile::read(path, name)?,
         };
         self.spend(file.text().len() / 8);
-        let (file, script) = tree::parse_sourced(&file, self.setup.patches);
+        let parsed = tree::parse_sourced(&file, self.setup.patches);
         if !is_itself {
-            self.report.problems.extend(script.problem.clone());
-            self.report.sourced.push(file);
+            self.report.problems.extend(parsed.script.problem.clone());
+            self.report.sourced.push(parsed.file.clone());
         }
-        self.sourced.insert(path.to_owned(), script.clone());
-        Ok(script)
+        self.sourced.insert(path.to_owned(), parsed.clone());
+        Ok(parsed)
     }
 
     fn unreadable(&mut self, name: &Text, error: &io::Error) {

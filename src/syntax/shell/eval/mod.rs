@@ -29,7 +29,7 @@ use super::invocation::{Evaluation, Found, Setup};
 use super::limits;
 use super::paths::Paths;
 use super::state::{self, Field, State, Value};
-use super::tree::{Arm, ArmEnd, Command, Redirect, Script, Statement, Word};
+use super::tree::{Arm, ArmEnd, Command, Parsed, Redirect, Script, Statement, Word};
 use crate::source::{Span, Text, Unknown};
 
 /// Why evaluation leaves the commands that it is in.
@@ -60,7 +60,7 @@ pub struct Shell<'a> {
     initial: State,
     /// The status that nearly every command leaves.
     success: Text,
-    sourced: HashMap<PathBuf, Rc<Script>>,
+    sourced: HashMap<PathBuf, Rc<Parsed>>,
     /// The functions that the script defines and never calls by name.
     uncalled: Vec<Rc<str>>,
     checkpoints: Vec<Checkpoint>,

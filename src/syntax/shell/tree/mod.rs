@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 pub use code::{Code, Patch};
 pub use parser::{Problem, Script, parse};
-pub use sourced::parse_sourced;
+pub use sourced::{Parsed, parse_sourced};
 
 use crate::source::{Origin, Span, Text};
 

@@ -1,6 +1,6 @@
 //! Parses a file once, however many scripts of a folder source it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,14 +15,23 @@ const KEPT_BYTES: usize = 128 << 10;
 
 thread_local! {
     /// The latest first. A tree cannot be shared between threads.
-    static RECENT: RefCell<VecDeque<(Arc<SourceFile>, Rc<Script>)>> = RefCell::default();
+    static RECENT: RefCell<VecDeque<Rc<Parsed>>> = RefCell::default();
 }
 
-/// The file that comes back is the one that the script points into, and has the same content.
-pub fn parse_sourced(file: &Arc<SourceFile>, patches: &[Patch]) -> (Arc<SourceFile>, Rc<Script>) {
+pub struct Parsed {
+    /// The one that the script points into. It has the same content as the one that was given.
+    pub file: Arc<SourceFile>,
+    pub script: Script,
+    /// A caller has searched it for mistakes and found none.
+    pub is_sound: Cell<bool>,
+}
+
+pub fn parse_sourced(file: &Arc<SourceFile>, patches: &[Patch]) -> Rc<Parsed> {
     let whole = Span::whole(file);
-    let parsed =
-        || (file.clone(), Rc::new(parse(&Code::from_file(file, whole.range.clone(), patches))));
+    let parsed = || {
+        let script = parse(&Code::from_file(file, whole.range.clone(), patches));
+        Rc::new(Parsed { file: file.clone(), script, is_sound: Cell::new(false) })
+    };
     if whole.range.len() > KEPT_BYTES || patches.iter().any(|patch| patch.span.same_file(&whole)) {
         return parsed();
     }
@@ -30,7 +39,7 @@ pub fn parse_sourced(file: &Arc<SourceFile>, patches: &[Patch]) -> (Arc<SourceFi
         (other.name(), other.path(), other.bytes()) == (file.name(), file.path(), file.bytes())
     };
     RECENT.with_borrow_mut(|recent| {
-        let at = recent.iter().position(|(other, _)| is_same(other));
+        let at = recent.iter().position(|other| is_same(&other.file));
         let entry = at.and_then(|at| recent.remove(at)).unwrap_or_else(parsed);
         recent.truncate(KEPT - 1);
         recent.push_front(entry.clone());
