@@ -8,6 +8,7 @@ use crate::diagnostic::RuleId;
 use crate::input::kind::names_launcher;
 use crate::input::manifest::names_application;
 use crate::input::python::{Run, may_make_session};
+use crate::input::script::after_prompt;
 use crate::input::{Context, Reading, SourceProblem, Word, document, loose, script};
 use crate::source::{SourceFile, Span};
 use crate::syntax::python;
@@ -133,15 +134,6 @@ fn read_alone(language: &str, block: &Span, context: &Context) -> Option<Reading
 
 fn starts_with_launcher(line: &str) -> bool {
     script::starts_with_launcher(after_prompt(line).unwrap_or(line))
-}
-
-/// What is typed after `$ `, `[user@host dir]$ ` or `root@host:~# `.
-fn after_prompt(line: &str) -> Option<&str> {
-    let (prompt, typed) = line.trim_start().split_once(['$', '#'])?;
-    let is_one_word = !prompt.contains([' ', '=']);
-    let names_host =
-        prompt.contains('@') && (is_one_word || (prompt.starts_with('[') && prompt.ends_with(']')));
-    typed.strip_prefix(' ').filter(|_| names_host || line.trim_start().starts_with('$'))
 }
 
 /// A synopsis or a prompt, as in `spark-sql (default)>`; or further options, set apart to choose from.

@@ -75,7 +75,7 @@ impl Kind {
             ),
             Self::Prompt => (
                 RuleId::PastedPrompt,
-                "this `$` prompt was pasted with the command, and bash takes it for a program",
+                "this prompt was pasted with the command, and bash takes it for a program",
             ),
             Self::Placeholder => (
                 RuleId::UnfilledPlaceholder,

@@ -22,6 +22,7 @@ use candidate::{Kind, RepairCandidate};
 pub use launcher::{any_launcher, named as launcher_named};
 use layout::Layout;
 pub(super) use layout::line_at;
+pub(super) use pasted::after_prompt;
 pub use site_launcher::through_launchers;
 
 use super::kind::{self, names_launcher};

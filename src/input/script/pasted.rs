@@ -63,7 +63,18 @@ fn byte_order_mark(layout: &Layout) -> Option<RepairCandidate> {
     Some(RepairCandidate { kind: Kind::ByteOrderMark, span, command, repair: Vec::new() })
 }
 
-/// The `$ ` before each command, and the `> ` before its further lines.
+/// What is typed after `$ `, `[user@host dir]$ ` or `root@host:~# `.
+pub fn after_prompt(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let (prompt, typed) = line.split_at(memchr::memchr2(b'$', b'#', line.as_bytes())?);
+    let names_host = || {
+        let is_one_word = !prompt.contains([' ', '=']);
+        prompt.contains('@') && (is_one_word || (prompt.starts_with('[') && prompt.ends_with(']')))
+    };
+    typed[1..].strip_prefix(' ').filter(|_| line.starts_with('$') || names_host())
+}
+
+/// The prompt before each command, and the `> ` before its further lines.
 fn prompt_ranges(block: &Span, mut in_command: bool) -> Vec<Range<usize>> {
     let (mut ranges, mut end, mut continued) = (Vec::new(), block.range.start, false);
     let mut has_second_prompt = false;
@@ -73,11 +84,10 @@ fn prompt_ranges(block: &Span, mut in_command: bool) -> Vec<Range<usize>> {
         let further = if continued && in_command { body.strip_prefix("> ") } else { None };
         has_second_prompt =
             further.is_some_and(|it| has_second_prompt || it.trim_start().starts_with('-'));
-        let is_prompt = !continued && body.starts_with("$ ");
-        if is_prompt || has_second_prompt {
-            ranges.push(end - body.len()..end - body.len() + 2);
-        }
-        in_command |= is_prompt;
+        let first = if continued { None } else { after_prompt(body) };
+        let typed = if has_second_prompt { further } else { first };
+        ranges.extend(typed.map(|typed| end - body.len()..end - typed.len()));
+        in_command |= first.is_some();
         continued = line.trim_end().ends_with('\\');
     }
     ranges

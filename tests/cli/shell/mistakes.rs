@@ -134,7 +134,9 @@ fn non_breaking_spaces() {
 
 #[test]
 fn pasted_prompts() {
-    assert_eq!(fixed(&format!("$ {CLEAN}"), "pasted-prompt", 1), CLEAN);
+    for prompt in ["$", "me@host:~/jobs$", "[me@host jobs]$", "root@host:~#"] {
+        assert_eq!(fixed(&format!("{prompt} {CLEAN}"), "pasted-prompt", 1), CLEAN);
+    }
     let session = with("local", "$M").replace("\n ", "\n>");
     fixed(&format!("$ export M=local\n$ {session}"), "pasted-prompt", 1);
     quiet(&format!("echo 'run it:\n$ ./submit.sh'\n{CLEAN}"));
