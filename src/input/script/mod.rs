@@ -247,6 +247,7 @@ impl<'a> Reader<'a> {
             args: args.as_deref(),
             cwd: Some(cwd),
             runs_here: has_spark(self.context) && !self.is_document && !self.context.is_walk,
+            may_change_folder: self.is_document,
             overlay,
             patches,
             wanted: if follows_python { launcher::WITH_PYTHON } else { launcher::LAUNCHES },

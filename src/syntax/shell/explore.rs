@@ -40,6 +40,7 @@ pub fn environment_after(
         args: None,
         cwd,
         runs_here: true,
+        may_change_folder: false,
         overlay: &BTreeMap::new(),
         patches: &[],
         wanted: Wanted { command: |_| false, variable: |_| false },

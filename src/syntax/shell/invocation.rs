@@ -19,6 +19,8 @@ pub struct Setup<'a> {
     pub cwd: Option<&'a Path>,
     /// The script will run on this machine, so a file that is absent here is absent.
     pub runs_here: bool,
+    /// The code is in a document, which may expect its reader to change folders between commands.
+    pub may_change_folder: bool,
     /// Contents to read in place of these files.
     pub overlay: &'a BTreeMap<PathBuf, Vec<u8>>,
     /// For the files that the script sources.

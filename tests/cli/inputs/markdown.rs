@@ -75,3 +75,14 @@ fn a_mistake_in_a_whole_command_is_one() {
     read("```sh\nspark-submit --master local\n  --name etl job.py\n```\n")
         .assert_error("missing-backslash");
 }
+
+#[test]
+fn a_folder_that_is_not_here_is_unknown() {
+    let project = Project::new();
+    project.write("jobs/etl.py", "");
+    let block = "```sh\ncd jobs\nspark-submit $PWD/etl.py\n```\n";
+    let report =
+        lint(&project, "README.md", format!("{block}{block}{}", block.replace("jobs", "/opt")));
+    let applications: Vec<_> = report.launches().iter().map(|it| it["argv"][0].as_str()).collect();
+    assert_eq!(applications, [project.path("jobs/etl.py").to_str(), None, Some("/opt/etl.py")]);
+}

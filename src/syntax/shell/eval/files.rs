@@ -133,9 +133,14 @@ impl Shell<'_> {
         };
         let Some(target) = target else { return self.set_status(1) };
         let mut folder = self.absolute(&target);
-        let here = self.locate(&folder);
-        if here.as_ref().is_some_and(|path| !path.is_dir()) && self.is_surely_absent(&folder) {
-            return self.set_status(1);
+        if self.locate(&folder).is_some_and(|path| !path.is_dir()) {
+            if self.setup.may_change_folder && !target.with_gaps().starts_with('/') {
+                let reason =
+                    format!("it is not known where the `{builtin}` at {} starts from", self.here);
+                folder = state::unknown("$PWD", reason);
+            } else if self.is_surely_absent(&folder) {
+                return self.set_status(1);
+            }
         }
         if args.iter().any(|arg| arg.with_gaps() == "-P") {
             folder = self.real_path(&folder).unwrap_or(folder);
