@@ -22,7 +22,7 @@ pub fn submission(program: Program, args: &[OsString], context: &Context) -> Sub
     let file = SourceFile::in_memory("<arguments>", line);
     let words = args.iter().zip(ranges).map(|(arg, range)| word(arg, Span::new(&file, range)));
     let launcher = word(program.name().as_ref(), Span::new(&file, 0..program.name().len()));
-    let span = Span::new(&file, 0..file.text().len());
+    let span = Span::whole(&file);
     let plain = Submission::new(program, None, span, words.collect(), context);
     Submission { launcher, ..plain }
 }

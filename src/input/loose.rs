@@ -81,10 +81,9 @@ fn add(text: &Span, forms: usize, reading: &mut Reading, context: &Context) {
     for group in groups {
         let span = group[0].span.to(&group[group.len() - 1].span);
         if group.iter().any(|it| mentions_plugin(it.span.text())) {
-            let mut request = Request::default();
-            request.settings(group);
-            reading.submissions.push(request.configure(
-                "a launch that we do not see",
+            let who = "a launch that we do not see";
+            reading.submissions.push(Request::of(group).configure(
+                who,
                 &span,
                 Host::default(),
                 context,

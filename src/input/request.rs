@@ -1,5 +1,6 @@
 //! Builds the arguments that a service makes from a request, with the place of each.
 
+use super::submission::conf_option;
 use super::{Context, Host, Program, Submission, Word};
 use crate::source::{Span, Text};
 use crate::syntax::properties::Property;
@@ -12,6 +13,12 @@ pub struct Request {
 }
 
 impl Request {
+    pub fn of(settings: impl IntoIterator<Item = Property>) -> Self {
+        let mut request = Self::default();
+        request.settings(settings);
+        request
+    }
+
     pub fn option(&mut self, name: &str, value: Text, span: Option<Span>) {
         self.words.push(Word { text: name.into(), span: span.clone(), may_split: false });
         self.words.push(Word { text: value, span, may_split: false });
@@ -36,9 +43,7 @@ impl Request {
     }
 
     pub fn settings(&mut self, settings: impl IntoIterator<Item = Property>) {
-        for Property { key, value, span } in settings {
-            self.option("--conf", Text::join([&key, &value], "="), Some(span));
-        }
+        self.words.extend(settings.into_iter().flat_map(|it| conf_option(&it)));
     }
 
     /// Words that cannot be told apart.
@@ -110,8 +115,12 @@ pub fn properties(map: Option<&Node>) -> Vec<Property> {
 /// Those of Spark, where a map may hold others too.
 pub fn spark_properties(map: Option<&Node>) -> Vec<Property> {
     let mut all = properties(map);
-    all.retain(|it| it.key.known().is_none_or(|key| key.starts_with("spark.")));
+    all.retain(may_be_sparks);
     all
+}
+
+pub fn may_be_sparks(property: &Property) -> bool {
+    property.key.known().is_none_or(|key| key.starts_with("spark."))
 }
 
 /// A scalar, or a list's items with commas between them. An empty one is no value.

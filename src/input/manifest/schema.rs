@@ -56,7 +56,6 @@ pub(super) fn unquoted_values(spec: &Node) -> impl Iterator<Item = SourceProblem
         );
         let repair = vec![Edit { span: node.span.clone(), replacement: format!("\"{written}\"") }];
         Some(SourceProblem {
-            refusal: None,
             repair,
             ..SourceProblem::new(RuleId::UnquotedManifestValue, node.span.clone(), message)
         })

@@ -4,10 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Platforms, known};
+use super::{GPU_AMOUNT, Platforms, known};
 use crate::catalogue::{Platform, Service};
 use crate::input::Host;
-use crate::input::request::{Request, spark_properties};
+use crate::input::request::spark_properties;
 use crate::machine::Instance;
 use crate::syntax::tree::Node;
 
@@ -65,10 +65,9 @@ fn cluster(platforms: &mut Platforms, cluster: &Node) {
     host.worker = known(cluster, "node_type_id").and_then(Instance::named);
     let mut settings = spark_properties(cluster.get("spark_conf"));
     // Databricks gives an executor all the node's GPUs, whatever the cluster says, and finds them itself.
-    const AMOUNT: &str = "spark.executor.resource.gpu.amount";
     if let Some(gpus) = host.worker.as_ref().and_then(|worker| worker.gpus) {
-        settings.retain(|it| it.key.known() != Some(AMOUNT));
-        host.defaults.push((AMOUNT, gpus.to_string().into()));
+        settings.retain(|it| it.key.known() != Some(GPU_AMOUNT));
+        host.defaults.push((GPU_AMOUNT, gpus.to_string().into()));
     }
     let is_photon = |node: &&Node| {
         node.text().is_some_and(|it| it.with_gaps().to_lowercase().contains("photon"))
@@ -78,13 +77,7 @@ fn cluster(platforms: &mut Platforms, cluster: &Node) {
         .filter_map(|field| cluster.get(field))
         .find(is_photon);
     host.rival = photon.map(|node| ("Photon", node.span.clone()));
-    let mut request = Request::default();
-    request.settings(settings);
+
     let span = cluster.get("spark_version").map_or(&cluster.span, |it| &it.span);
-    platforms.reading.submissions.push(request.configure(
-        "Databricks",
-        span,
-        host,
-        platforms.context,
-    ));
+    platforms.add_cluster("Databricks", &settings, span, &host);
 }

@@ -1,9 +1,9 @@
 //! Google's Dataproc: clusters, jobs and batches, from gcloud or in the shapes of its API.
 
 use super::options::Options;
-use super::{Platforms, known};
+use super::{GPU_AMOUNT, Platforms, known};
 use crate::catalogue::{Platform, SQL_PLUGIN, Service};
-use crate::input::request::{Request, properties};
+use crate::input::request::{Request, may_be_sparks, properties};
 use crate::input::{Host, Program, SourceProblem, Submission, Word};
 use crate::machine::Instance;
 use crate::source::{Span, Text, UNKNOWN};
@@ -11,7 +11,6 @@ use crate::syntax::properties::Property;
 use crate::syntax::tree::Node;
 
 const WHO: &str = "Dataproc";
-const GPU_AMOUNT: &str = "spark.executor.resource.gpu.amount";
 
 /// What Google's `spark-rapids.sh` appends to the cluster's defaults.
 const INIT_ACTION: [(&str, &str); 5] = [
@@ -240,7 +239,7 @@ fn create(platforms: &mut Platforms, cluster: Cluster, span: &Span) {
         } else {
             it.key.strip_prefix("spark:")?
         };
-        key.known().is_none_or(|key| key.starts_with("spark.")).then_some(Property { key, ..it })
+        Some(Property { key, ..it }).filter(may_be_sparks)
     };
     let mut settings: Vec<_> = cluster.properties.into_iter().filter_map(for_spark).collect();
     if cluster.actions.iter().any(|it| it.with_gaps().ends_with("spark-rapids/spark-rapids.sh")) {
@@ -258,14 +257,7 @@ fn create(platforms: &mut Platforms, cluster: Cluster, span: &Span) {
         }
     }
     if !settings.is_empty() || !host.defaults.is_empty() {
-        let mut request = Request::default();
-        request.settings(settings.clone());
-        platforms.reading.submissions.push(request.configure(
-            WHO,
-            span,
-            host.clone(),
-            platforms.context,
-        ));
+        platforms.add_cluster(WHO, &settings, span, &host);
     }
     platforms
         .clusters
@@ -285,10 +277,8 @@ fn serverless(version: Option<&str>, job: &Job) -> Host {
 }
 
 fn submit(platforms: &mut Platforms, mut job: Job, host: Host, span: &Span) {
-    let mut request = Request::default();
     // What the service does with any other key is not established.
-    job.properties.retain(|it| it.key.known().is_none_or(|key| key.starts_with("spark.")));
-    request.settings(job.properties);
+    let mut request = Request::of(job.properties.into_iter().filter(may_be_sparks));
     let has_class = job.class.is_some();
     job.class.into_iter().for_each(|class| request.option("--class", class, None));
     // With a class, any of the jars may hold it.

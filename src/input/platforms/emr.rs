@@ -56,14 +56,7 @@ fn configure(
     }
     let settings = defaults(configurations);
     if !settings.is_empty() {
-        let mut request = Request::default();
-        request.settings(settings.clone());
-        platforms.reading.submissions.push(request.configure(
-            WHO,
-            &cluster.span,
-            host.clone(),
-            platforms.context,
-        ));
+        platforms.add_cluster(WHO, &settings, &cluster.span, &host);
     }
     Host { settings, ..host }
 }

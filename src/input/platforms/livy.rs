@@ -50,8 +50,7 @@ impl Platforms<'_> {
             let doubt = Chance::Possible.that("the server's list of refused settings was changed");
             self.reading.problems.push(SourceProblem { doubt: Some(doubt.into()), ..problem });
         }
-        let mut request = Request::default();
-        request.settings(settings);
+        let mut request = Request::of(settings);
         request.flags(body, &FLAGS);
         let lists = [body.field("jars").and_then(joined), own_jars.map(|it| (it.value, it.span))];
         if let Some((_, span)) = lists.iter().flatten().next() {

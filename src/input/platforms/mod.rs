@@ -15,11 +15,14 @@ use std::sync::LazyLock;
 pub use command::is_command;
 use regex::Regex;
 
+use super::request::Request;
 use super::{Context, Host, Reading};
 use crate::source::{Span, Text};
 use crate::syntax::json;
+use crate::syntax::properties::Property;
 use crate::syntax::tree::Node;
 
+const GPU_AMOUNT: &str = "spark.executor.resource.gpu.amount";
 const MAX_FOLLOWED: usize = 64;
 
 /// Each gives whether the node was a request of its own.
@@ -62,6 +65,12 @@ impl<'a> Platforms<'a> {
         if !READERS.iter().any(|read| read(self, node)) {
             node.children().for_each(|child| self.search(child));
         }
+    }
+
+    /// Adds a cluster's own settings, as a part of the launches that run on it.
+    fn add_cluster(&mut self, who: &str, settings: &[Property], span: &Span, host: &Host) {
+        let request = Request::of(settings.iter().cloned());
+        self.reading.submissions.push(request.configure(who, span, host.clone(), self.context));
     }
 
     /// The JSON in a file that a request names.

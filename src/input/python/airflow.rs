@@ -131,8 +131,7 @@ fn submit(task: &Node, arguments: &Object, platforms: &Platforms) -> Submission 
 }
 
 fn session(task: &Node, platforms: &Platforms) -> Submission {
-    let mut request = Request::default();
-    request.settings(properties(task.get("conf").or(task.get("config_kwargs"))));
+    let mut request = Request::of(properties(task.get("conf").or(task.get("config_kwargs"))));
     let listed = task.get("conf").and_then(Node::text).into_iter().flat_map(|list| list.split(','));
     let pairs = listed.filter_map(|item| item.split_once('='));
     request.settings(pairs.map(|(key, value)| Property { key, value, span: task.span.clone() }));

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::eval::{Ending, Shell};
-use super::state::{self};
+use super::state;
 use super::tree::{self, Code, Problem, Script};
 use super::{Evaluation, Setup, Wanted};
 use crate::source::{SourceFile, Text};

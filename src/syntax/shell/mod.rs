@@ -1,6 +1,6 @@
 //! Works out what a bash script would run, without running it. Knows no Spark.
 //!
-//! `syntax` turns text into a tree and `eval` follows one path through it. Where a condition is
+//! `tree` turns text into a tree and `eval` follows one path through it. Where a condition is
 //! unknown, `paths` picks an answer and later has the script evaluated again with the other.
 
 mod arithmetic;
