@@ -3,7 +3,7 @@
 use super::{Platforms, known};
 use crate::catalogue::{Platform, SQL_PLUGIN, Service};
 use crate::input::Host;
-use crate::input::request::{Request, spark_properties};
+use crate::input::request::{Request, may_be_sparks, properties};
 use crate::machine::Instance;
 use crate::syntax::properties::Property;
 use crate::syntax::tree::{Node, Value};
@@ -35,8 +35,11 @@ fn classified<'a>(configurations: &'a [Node], name: &'a str) -> impl Iterator<It
     named.filter_map(|it| it.field("Properties"))
 }
 
+/// EMR writes them to spark-defaults.conf, where the blanks around a key or a value do not count.
 fn defaults(configurations: &[Node]) -> Vec<Property> {
-    classified(configurations, "spark-defaults").flat_map(|it| spark_properties(Some(it))).collect()
+    let written = classified(configurations, "spark-defaults").flat_map(|it| properties(Some(it)));
+    let read = written.map(|it| Property { key: it.key.trim(), value: it.value.trim(), ..it });
+    read.filter(may_be_sparks).collect()
 }
 
 fn install_plugin(host: &mut Host) {

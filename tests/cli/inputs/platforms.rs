@@ -143,3 +143,12 @@ fn requests_that_name_each_other_are_read_once() {
     let report = project.lint("aws emr add-steps --cluster-id j --steps file://a.json");
     report.assert_warning("unknown-setting");
 }
+
+#[test]
+fn blanks_around_emrs_defaults_do_not_count() {
+    let entries = r#"{"spark.task.cpus ": "1", " spark.executor.cores": "4 "}"#;
+    let file = format!(r#"[{{"Classification": "spark-defaults", "Properties": {entries}}}]"#);
+    let report = lint(&Project::new(), "emr.json", file);
+    assert_eq!(setting(report.assert_clean(), 0, "spark.task.cpus"), Some("1"));
+    assert_eq!(setting(&report, 0, "spark.executor.cores"), Some("4"));
+}
