@@ -28,7 +28,12 @@ pub const KIND: Kind = Kind {
             .find(|line| !line.starts_with("ARG "))
             .is_some_and(|it| it.starts_with("FROM "))
     },
-    disowns: |_| false,
+    // As `dockerfile_job.py` is.
+    disowns: |text| {
+        let is_stage =
+            |line: &str| line.to_lowercase().starts_with("from ") && !line.contains(" import ");
+        !content_lines(text).any(is_stage)
+    },
     may_hold_launch: names_launcher,
     read: |file, context| read(&Span::whole(file), context),
 };

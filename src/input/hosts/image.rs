@@ -8,6 +8,7 @@ use regex::Regex;
 use crate::input::request::Request;
 use crate::input::{Context, Host, Reading, Submission, Word, script};
 use crate::source::{Span, Text};
+use crate::syntax::shell::{SHELLS, shell_options};
 
 static TAG: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"^(?:docker\.io/)?(?:library/|apache/|bitnami(?:legacy)?/)?spark(?:-py|-r)?:v?(\d+\.\d+\.\d+)(?:-scala(2\.1\d))?(?:-[^p]|-python|@|$)").expect("the pattern is valid")
@@ -53,13 +54,11 @@ impl Image {
     /// The launches of a command that has no shell, though it may start one.
     pub fn run(&self, words: &[Text], span: &Span, context: &Context) -> Reading {
         let name = |word: &Text| word.with_gaps().rsplit('/').next().unwrap_or_default().to_owned();
-        let is_shell = |word: &Text| ["sh", "bash"].contains(&name(word).as_str());
-        let is_code_option =
-            |word: &Text| word.with_gaps().starts_with('-') && word.with_gaps().ends_with('c');
-        let code = words
-            .iter()
-            .position(is_shell)
-            .and_then(|at| words[at..].iter().skip_while(|it| !is_code_option(it)).nth(1));
+        let shell = words.iter().position(|word| SHELLS.contains(&name(word).as_str()));
+        let code = shell.and_then(|at| {
+            let (letters, operands) = shell_options(&words[at + 1..], Text::with_gaps)?;
+            operands.first().filter(|_| letters.contains('c'))
+        });
         if let Some(code) = code {
             return self.hold(script::read_string(code, span, &self.env, context), span);
         }

@@ -64,10 +64,7 @@ fn may_source_launcher(text: &str) -> bool {
 
 pub(super) fn runs_in_shell(text: &str) -> bool {
     let line = text.trim_start_matches('\u{feff}').lines().next().unwrap_or_default();
-    line.starts_with("#!")
-        && line
-            .split(['/', ' ', '\t'])
-            .any(|word| ["sh", "bash", "dash", "ksh", "zsh"].contains(&word))
+    line.starts_with("#!") && line.split(['/', ' ', '\t']).any(|word| shell::SHELLS.contains(&word))
 }
 
 pub fn read(file: &Arc<SourceFile>, context: &Context) -> Reading {
@@ -332,8 +329,10 @@ pub(super) fn starts_with_launcher(line: &str) -> bool {
 /// What bash refuses may be right in zsh or ksh.
 fn is_for_another_shell(file: &SourceFile) -> bool {
     let shebang = file.text().lines().next().filter(|line| line.starts_with("#!"));
-    let program = shebang.unwrap_or(file.name());
-    ["zsh", "ksh", "csh", "fish"].iter().any(|shell| program.contains(shell))
+    let program = shebang.map_or(file.name().rsplit('.').next(), |line| line.rsplit('/').next());
+    program.is_some_and(|it| {
+        !it.contains('/') && ["zsh", "ksh", "csh", "fish"].iter().any(|shell| it.contains(shell))
+    })
 }
 
 /// Where no Spark is installed, this is not the machine that submits.

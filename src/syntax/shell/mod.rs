@@ -19,7 +19,7 @@ mod quote;
 mod state;
 pub mod tree;
 
-pub use eval::glob_of;
+pub use eval::{SHELLS, glob_of, shell_options};
 pub use explore::{environment_after, evaluate};
 pub use invocation::{Evaluation, Invocation, Setup, Wanted};
 pub use quote::{escape, quote};

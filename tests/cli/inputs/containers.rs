@@ -77,3 +77,23 @@ fn servers_and_vendors_launchers_are_launchers() {
             .assert_warning("unknown-setting");
     }
 }
+
+#[test]
+fn only_a_shells_own_option_gives_it_code() {
+    for command in [
+        "[bash, /opt/spark/bin/spark-submit, -c, spark.app.name=a, job.py]",
+        "[bash, --norc, -o, pipefail, -ce, 'spark-submit -c spark.app.name=a job.py']",
+    ] {
+        let compose = format!("services:\n  a:\n    command: {command}\n");
+        let report = lint(&Project::new(), "compose.yaml", compose);
+        assert_eq!(report.argv(), ["-c", "spark.app.name=a", "job.py"], "{command}");
+    }
+}
+
+#[test]
+fn a_name_alone_makes_no_dockerfile() {
+    let program =
+        "from pyspark.sql import SparkSession\nSparkSession.builder.appName('a').getOrCreate()\n";
+    let report = lint(&Project::new(), "dockerfile_job.py", program);
+    assert_eq!(setting(&report, 0, "spark.app.name"), Some("a"));
+}

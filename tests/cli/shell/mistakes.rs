@@ -195,3 +195,12 @@ fn a_syntax_error_leaves_the_rest_checked() {
     project.lint(&format!("{CLEAN}echo 'open\n")).assert_clean();
     project.lint(&format!("#!/bin/zsh\nfor x (a b) echo $x\n{CLEAN}")).assert_clean();
 }
+
+#[test]
+fn only_the_extension_or_the_first_line_names_another_shell() {
+    let (project, script) = (Project::new(), format!("for x (a b) echo $x\n{CLEAN}"));
+    project.write("workshop/run.sh", &script);
+    project.write("workshop/run.zsh", &script);
+    project.report(&["lint", "workshop/run.sh"]).assert_error("shell-syntax");
+    project.report(&["lint", "workshop/run.zsh"]).assert_clean();
+}

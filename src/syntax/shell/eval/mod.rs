@@ -22,6 +22,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use glob::glob_of;
+pub use wrappers::{SHELLS, shell_options};
 
 use self::checkpoints::{Checkpoint, Place};
 use super::facts::Facts;

@@ -9,7 +9,7 @@ use crate::syntax::shell::limits;
 use crate::syntax::shell::state::{self, Field, State, Value, Variable};
 use crate::syntax::shell::tree::is_name;
 
-const SHELLS: [&str; 5] = ["bash", "sh", "dash", "ksh", "zsh"];
+pub const SHELLS: [&str; 5] = ["bash", "sh", "dash", "ksh", "zsh"];
 
 #[derive(Clone, Copy)]
 enum Options {
@@ -171,6 +171,17 @@ fn wrapper_named(name: &str) -> Option<&'static Wrapper> {
     BY_NAME.get(name).copied()
 }
 
+/// The letters of a shell's own options, and the words after them.
+pub fn shell_options<T>(mut args: &[T], shape: fn(&T) -> &str) -> Option<(String, &[T])> {
+    let mut letters = String::new();
+    while let Some(option) = args.first().map(shape).filter(|it| it.starts_with(['-', '+'])) {
+        let short = if option.starts_with("--") { "" } else { option };
+        letters.push_str(short);
+        args = args.get(if short.ends_with(['o', 'O']) { 2 } else { 1 }..)?;
+    }
+    Some((letters, args))
+}
+
 impl Shell<'_> {
     /// Runs what these words wrap. `None` when they are no wrapper.
     pub(super) fn wrapped(&mut self, words: &[Field]) -> Option<Flow> {
@@ -288,15 +299,8 @@ impl Shell<'_> {
     }
 
     /// `bash -c CODE`, or `bash` with code on its input. A script in a file is checked on its own.
-    fn child_shell(&mut self, mut args: &[Field]) -> Option<Flow> {
-        let mut letters = String::new();
-        while let Some(option) =
-            args.first().map(Field::with_gaps).filter(|it| it.starts_with(['-', '+']))
-        {
-            let short = if option.starts_with("--") { "" } else { option };
-            letters.push_str(short);
-            args = args.get(if short.ends_with(['o', 'O']) { 2 } else { 1 }..)?;
-        }
+    fn child_shell(&mut self, args: &[Field]) -> Option<Flow> {
+        let (letters, args) = shell_options(args, Field::with_gaps)?;
         let (code, args) = match args.split_first() {
             Some((code, args)) if letters.contains('c') => (code.text.clone(), args.to_vec()),
             Some((file, _)) if !letters.contains('s') => {
