@@ -17,6 +17,7 @@ const PARTS: &[&str] = &[
     "apikey",
     "accountkey",
     "privatekey",
+    "authuserinfo",
 ];
 static ANY_PART: LazyLock<AhoCorasick> =
     LazyLock::new(|| AhoCorasick::new(PARTS).expect("a few short words"));

@@ -35,21 +35,26 @@ pub fn secrets_in(text: &str, kind: Kind, names: &Names) -> Vec<Range<usize>> {
     found
 }
 
-/// A bearer token, or the password of Oracle's `user/secret@host`.
+/// A bearer token, the password of Oracle's `user/secret@host`, or one that a client takes by a short option.
 fn by_form(text: &str) -> Vec<Range<usize>> {
     static FORMS: LazyLock<Regex> = LazyLock::new(|| {
         let forms = [
             r"(?:[Bb]earer|: ?Basic) +([!#%-&*-~]{8,})",
             r"oracle:[a-z0-9]+:[!-.0-?A-~]+/([!-?A-~]+)@",
             r#"(?:^|[ ="'])[A-Za-z][A-Za-z0-9_]*/([!-.0-?A-~]+)@(?://)?[-A-Za-z0-9.]+:[0-9]+[/:]"#,
+            r#"(?:^|[ \t])(?:-[sSkLfv]*u|--(?:proxy-)?user)[ =]*["']?[^ \t\r\n"':]+:("[^"]*"|[^ \t\r\n"']+)"#,
+            r#"(?:sshpass +-p *|mysql[a-z]* (?:[^\r\n|;&]{0,200}? )?-p)("[^"]*"|'[^']*'|[^ \t\r\n]+)"#,
         ];
         Regex::new(&forms.join("|")).expect("the pattern is valid")
     });
     // Compiling the pattern takes longer than masking a usual report.
-    if !["earer ", "Basic ", "@"].iter().any(|sign| text.contains(sign)) {
+    let signs = ["earer ", "Basic ", "@", "-u ", "-user", "curl ", "sshpass ", "mysql"];
+    if !signs.iter().any(|sign| text.contains(sign)) {
         return Vec::new();
     }
-    let found = FORMS.captures_iter(text).filter_map(|it| it.iter().skip(1).flatten().next());
+    // `beeline -u jdbc:hive2://host` names no user.
+    let forms = FORMS.captures_iter(text).filter(|it| !it[0].contains("jdbc:hive"));
+    let found = forms.filter_map(|it| it.iter().skip(1).flatten().next());
     found.filter(|secret| !is_variable(secret.as_str())).map(|secret| secret.range()).collect()
 }
 

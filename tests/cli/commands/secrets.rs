@@ -175,3 +175,23 @@ fn the_name_of_a_variable_that_holds_a_secret_is_shown() {
         .run(&["lint", "job.sh", "job.conf.j2"])
         .assert_stdout(&["`$FROM_SHELL`", "`${FROM_TEMPLATE}`"]);
 }
+
+#[test]
+fn in_the_options_of_other_programs() {
+    let (project, options) = fixable();
+    for before in [
+        "curl -u me:s3cr http://host/a;",
+        "curl -su 'me:s3cr' http://host/a;",
+        "curl --user=me:s3cr http://host/a;",
+        "mysql -uroot -ps3cr -e 'select 1';",
+        "sshpass -p 's3cr s3cr' ssh host true;",
+        "echo spark.kafka.basic.auth.user.info=key:s3cr;",
+    ] {
+        assert_hidden_everywhere(&project, &format!("{before} spark-submit {options} job.py\n"));
+    }
+    project.write(
+        "submit.sh",
+        format!("beeline -u jdbc:hive2://host; spark-submit {options} job.py\n"),
+    );
+    project.run(&["lint", "--diff", "submit.sh"]).assert_stdout(&["-u jdbc:hive2://host"]);
+}
