@@ -71,8 +71,11 @@ pub fn launcher(word: &OsStr) -> Option<Program> {
 
 /// Where the command stands in `rapids-submit --format json lint`, which Spark would only refuse.
 fn before_launch(args: &[OsString]) -> impl Iterator<Item = &OsString> {
-    args.iter()
-        .take_while(|word| spark_values(&word.to_string_lossy()).is_none() && !is_file_like(word))
+    let is_value = |at: usize| at > 0 && is_option(&args[at - 1].to_string_lossy());
+    let before = args.iter().enumerate().take_while(move |&(at, word)| {
+        spark_values(&word.to_string_lossy()).is_none() && (is_value(at) || !is_file_like(word))
+    });
+    before.map(|(_, word)| word)
 }
 
 fn behind_dashes(command: &clap::Command, words: &[OsString]) -> Result<Vec<OsString>> {

@@ -129,3 +129,11 @@ fn rules_lists_and_documents() {
     project.run(&["rules", "unused-ignore"]).assert_stdout(&["(warning)", "silences nothing"]);
     project.run(&["rules", "unsued-ignore"]).assert_code(2).assert_stderr(&["`unused-ignore`?"]);
 }
+
+#[test]
+fn an_option_before_the_command_is_pointed_out() {
+    for option in [["--format", "json"], ["--spark-version", "3.5.5"]] {
+        let run = Project::new().run(&[&option[..], &["lint", "a.sh"]].concat());
+        run.assert_code(2).assert_stderr(&["options go after the command"]);
+    }
+}
