@@ -88,3 +88,58 @@ fn a_mention_is_no_launch() {
         ssh edge.invalid which pyspark\nexit 0\nspark-submit never.py",
     );
 }
+
+#[test]
+fn a_launch_behind_another_program_is_said_to_be_unchecked() {
+    for (runner, form) in [
+        ("xargs", "seq 3 | xargs -n1 %"),
+        ("retry", "retry 3 %"),
+        ("parallel", "sudo parallel % ::: a"),
+    ] {
+        let script = form.replace('%', "spark-submit --master local job.py");
+        let report = Project::new().lint(&format!("spark-submit a.py\n{script}\n"));
+        let expected = format!("the launch behind `{runner}` at submit.sh:2");
+        assert!(report.json["unchecked"].to_string().contains(&expected), "{}", report.json);
+    }
+    let report = Project::new().lint("spark-submit a.py\ngrep pyspark --color a.txt\n");
+    assert_eq!(report.json["unchecked"].to_string(), "[]");
+}
+
+#[test]
+fn a_login_starts_in_a_folder_that_we_do_not_know() {
+    let project = Project::with_spark("3.5.1");
+    let lint =
+        |form: &str| project.lint(&form.replace('%', "spark-submit --master local absent.py"));
+    for form in ["sudo -u etl -i %", "sudo -iu etl %", "su - etl -c '%'", "runuser -l etl -c '%'"] {
+        lint(form).assert_clean();
+    }
+    for form in ["sudo -u etl %", "su etl -c '%'"] {
+        lint(form).assert_error("missing-file");
+    }
+}
+
+#[test]
+fn a_file_that_an_earlier_command_may_make_is_not_missing() {
+    let project = Project::with_spark("3.5.1");
+    let lint = |first: &str| {
+        project
+            .lint(&format!("{first}\nspark-submit --master local --py-files dist/app.zip job.py\n"))
+    };
+    for first in [
+        "python3 setup.py bdist_egg",
+        "python -m build",
+        "python tools/build_deps.py",
+        "python -m zipfile -c dist/app.zip src",
+        "uv build",
+        "bazel run //:app",
+        "docker cp box:/out dist",
+        "our-packer --out dist/app.zip",
+    ] {
+        lint(first).assert_clean();
+    }
+    for first in
+        ["kinit etl", "python check.py", "our-packer --out other.zip", "ls -l dist/app.zip"]
+    {
+        lint(first).assert_error("missing-file");
+    }
+}

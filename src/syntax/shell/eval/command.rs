@@ -67,12 +67,16 @@ impl Shell<'_> {
         let name = first.base_name();
         if (self.setup.wanted.command)(words) {
             self.record(words);
+            if name.starts_with("python") {
+                self.note_files_made(name, args);
+            }
         } else if let Some((output, status)) = self.pure_program(name, args) {
             self.write(&output);
             self.set_status(status);
             return Ok(());
         } else {
             self.note_files_made(name, args);
+            self.note_command_behind(name, args);
         }
         self.opaque(name, args);
         Ok(())

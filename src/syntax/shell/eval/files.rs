@@ -15,13 +15,24 @@ pub(super) const PATH_PROGRAMS: [&str; 6] =
 
 /// Programs that fetch, build or copy files whose names cannot be told from their arguments.
 #[rustfmt::skip]
-const MAKERS: [&str; 24] = [
-    "aws", "az", "cp", "curl", "gcloud", "git", "gradle", "gradlew", "gsutil", "install", "jar", "ln",
-    "make", "mv", "mvn", "mvnw", "rsync", "sbt", "scp", "tar", "unzip", "venv-pack", "wget", "zip",
+const MAKERS: &[&str] = &[
+    "7z", "ant", "aws", "az", "azcopy", "bazel", "cp", "cs", "curl", "gcloud", "git", "gradle", "gradlew",
+    "gsutil", "install", "jar", "just", "lein", "ln", "make", "mc", "mill", "mv", "mvn", "mvnw", "pants",
+    "pex", "rclone", "rsync", "s3cmd", "sbt", "scp", "sftp", "shiv", "tar", "unzip", "venv-pack", "wget",
+    "zip",
 ];
 
 /// A script with one of these in its name is taken to do the same.
-const MAKER_WORDS: [&str; 6] = ["build", "download", "fetch", "install", "package", "prepare"];
+const MAKER_WORDS: &[&str] = &[
+    "build", "bundle", "compile", "download", "fetch", "generate", "install", "package", "prepare",
+];
+
+/// So is any program that is given one of these, as in `hdfs dfs -get` and `python setup.py`.
+const MAKER_ARGUMENTS: &[&str] =
+    &["-get", "-getmerge", "-copyToLocal", "build", "cp", "pack", "setup.py", "wheel", "zipapp"];
+
+/// Any program that is given the name of such a file may be the one that makes it.
+const ARCHIVES: &[&str] = &[".egg", ".gz", ".jar", ".pex", ".tgz", ".whl", ".zip"];
 
 /// `$0`, as if the user typed the name that they gave us.
 pub(super) fn script_name(setup: &Setup) -> Text {
@@ -77,6 +88,10 @@ impl Shell<'_> {
 
     pub(super) fn will_make(&mut self, name: &Text) {
         self.will_write(name);
+        self.may_make(name);
+    }
+
+    fn may_make(&mut self, name: &Text) {
         if self.path.made.len() < limits::FORMS
             && let Some(path) = self.locate(name)
         {
@@ -85,16 +100,17 @@ impl Shell<'_> {
     }
 
     pub(super) fn note_files_made(&mut self, program: &str, args: &[Field]) {
-        let downloads =
-            args.iter().any(|it| matches!(it.with_gaps(), "-get" | "-copyToLocal" | "pack"));
+        let is_makers = |name: &str| MAKER_WORDS.iter().any(|word| name.contains(word));
+        let tells_to_make = |arg: &Field| {
+            MAKER_ARGUMENTS.contains(&arg.with_gaps())
+                || (arg.with_gaps().ends_with(".py") && is_makers(arg.base_name()))
+        };
         if matches!(program, "mkdir" | "touch" | "tee") {
             args.iter().for_each(|arg| self.will_make(&arg.text));
         } else if program == "rm" {
             args.iter().for_each(|arg| self.will_write(&arg.text));
         } else if self.state.elsewhere.is_none()
-            && (downloads
-                || MAKERS.contains(&program)
-                || MAKER_WORDS.iter().any(|word| program.contains(word)))
+            && (MAKERS.contains(&program) || is_makers(program) || args.iter().any(tells_to_make))
         {
             let sources = if matches!(program, "cp" | "ln")
                 && !args.iter().any(|it| it.with_gaps() == "-t")
@@ -106,6 +122,10 @@ impl Shell<'_> {
             args[sources..].iter().for_each(|arg| self.will_write(&arg.text));
             let program = program.replace(UNKNOWN, "");
             self.path.prepared_by = Some(format!("`{program}` on line {}", self.here.line()));
+        } else if !PATH_PROGRAMS.contains(&program) {
+            let is_archive =
+                |arg: &&Field| ARCHIVES.iter().any(|end| arg.with_gaps().ends_with(end));
+            args.iter().filter(is_archive).for_each(|arg| self.may_make(&arg.text));
         }
     }
 

@@ -95,6 +95,9 @@ const WRAPPERS: &[Wrapper] = &[
     ),
 ];
 
+/// Programs that are given another's name, and do not run it.
+const ONLY_MENTION: &str = "echo printf grep egrep pgrep pkill man which whereis logger";
+
 fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|it| it == word)
 }
@@ -171,6 +174,18 @@ fn wrapper_named(name: &str) -> Option<&'static Wrapper> {
     BY_NAME.get(name).copied()
 }
 
+fn logs_in(wrapper: &str, options: &[Field]) -> bool {
+    let letter = match wrapper {
+        "sudo" => 'i',
+        "su" | "runuser" => 'l',
+        _ => return false,
+    };
+    options.iter().map(Field::with_gaps).any(|word| {
+        let is_short = word.starts_with('-') && !word.starts_with("--");
+        matches!(word, "-" | "--login") || (is_short && word.contains(letter))
+    })
+}
+
 /// The letters of a shell's own options, and the words after them.
 pub fn shell_options<T>(mut args: &[T], shape: fn(&T) -> &str) -> Option<(String, &[T])> {
     let mut letters = String::new();
@@ -217,6 +232,23 @@ impl Shell<'_> {
         })
     }
 
+    /// What `xargs` or `retry` makes of the words that it is given cannot be told.
+    pub(super) fn note_command_behind(&mut self, runner: &str, args: &[Field]) {
+        let starts_command = |at: usize| {
+            matches!(&args[at..], [name, option, _, ..]
+                if option.with_gaps().starts_with("--") && !name.base_name().ends_with('\0'))
+                && (self.setup.wanted.command)(&args[at..])
+        };
+        if (0..args.len()).any(starts_command) && !listed(ONLY_MENTION, runner) {
+            let runner = runner.replace('\0', "");
+            let note = format!("the launch behind `{runner}` at {}", self.here);
+            let notes = &mut self.report.unchecked;
+            if notes.len() < limits::FORMS && !notes.contains(&note) {
+                notes.push(note);
+            }
+        }
+    }
+
     fn run_wrapped(
         &mut self,
         name: &str,
@@ -235,6 +267,10 @@ impl Shell<'_> {
                 state::unknown("$PWD", format!("the folder is not known, since {reason}")),
             );
             self.state.elsewhere = Some(reason);
+        }
+        if logs_in(name, &args[..args.len().saturating_sub(found.command.len())]) {
+            let home = state::unknown("$PWD", format!("`{name}` starts in another user's home"));
+            self.change_folder("cd", &[home.into()]);
         }
         let mut code = None;
         for (option, value) in found.options {
@@ -292,7 +328,7 @@ impl Shell<'_> {
         };
         let candidates = (open + 1..args.len()).map(|at| &args[at..]);
         let mut candidates =
-            candidates.take_while(|words| !listed("echo printf", words[0].base_name()));
+            candidates.take_while(|words| !listed(ONLY_MENTION, words[0].base_name()));
         let has_option =
             |words: &[Field]| words.get(1).is_some_and(|it| it.with_gaps().starts_with('-'));
         candidates.find(|words| has_option(words) && leads_on(words)).unwrap_or(command)
