@@ -294,7 +294,7 @@ impl Wanted {
 }
 
 fn least_driver(cuda: u32) -> Option<&'static Number> {
-    Some(&CudaRelease::least(&cuda.to_string().parse().ok()?)?.driver)
+    Some(&CudaRelease::least(&[cuda].into())?.driver)
 }
 
 impl PluginBuild {

@@ -110,7 +110,7 @@ impl Conf {
         let mut conf = Self {
             hidden: hidden.or(layers.hidden).or(code.is_open.clone()),
             lacks_defaults: layers.lacks_defaults,
-            has_more_elsewhere: layers.has_more_elsewhere || code.is_open.is_some(),
+            has_more_elsewhere: layers.has_more_elsewhere,
             ..Self::default()
         };
         for (variable, key) in options::ENVIRONMENT {
@@ -243,6 +243,11 @@ impl Conf {
         self.get(key).map(|setting| &setting.value)
     }
 
+    /// Where a setting's value is written.
+    pub fn span(&self, key: &str) -> Option<Span> {
+        self.get(key)?.span()
+    }
+
     /// `None` both when the setting is absent and when its value is not fully known.
     pub fn known(&self, key: &str) -> Option<&str> {
         self.value(key)?.known()
@@ -250,6 +255,14 @@ impl Conf {
 
     pub fn is_true(&self, key: &str) -> bool {
         self.known(key).is_some_and(|value| value.trim().eq_ignore_ascii_case("true"))
+    }
+
+    pub fn is_false(&self, key: &str) -> bool {
+        self.known(key).is_some_and(|value| value.trim().eq_ignore_ascii_case("false"))
+    }
+
+    pub fn uses_kryo(&self) -> bool {
+        self.known("spark.serializer").is_some_and(|class| class.ends_with(".KryoSerializer"))
     }
 
     /// The items of a comma-separated setting, trimmed, without the empty ones.

@@ -6,7 +6,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::files::Files;
+use super::files::{Files, without_alias};
 use super::{ClassPathEntry, DeployMode, Location, Provenance, Settings};
 use crate::source::{OnDisk, Text, UNKNOWN};
 use crate::spark::keys::Shipment;
@@ -179,10 +179,6 @@ pub(super) fn link_target(path: &Path) -> Option<Text> {
 
 fn is_on_every_node(uri: &Text) -> bool {
     matches!(Location::of(uri), Location::EveryNode(_))
-}
-
-fn without_alias(item: &Text) -> (Text, Option<Text>) {
-    item.split_once('#').map_or((item.clone(), None), |(source, alias)| (source, Some(alias)))
 }
 
 pub(super) fn base_name(path: &Text) -> Text {

@@ -173,6 +173,11 @@ impl ClassPathEntry {
         }
     }
 
+    /// Whether the two come from one place in the launch, perhaps for different sides.
+    pub fn is_same_mention(&self, other: &Self) -> bool {
+        self.provenance == other.provenance && self.text.with_gaps() == other.text.with_gaps()
+    }
+
     /// Whether the two are one file, perhaps named twice.
     pub fn is_same_file(&self, other: &Self) -> bool {
         let identity = |entry: &Self| entry.library()?.identity;

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::files::{Files, Machine, unread};
+use super::files::{Files, Machine, unread, unseen};
 use super::open_jars::Named;
 use super::{ClassPathEntry, Container, Content, IgnoredBecause, Provenance};
 use crate::launch::Supply;
@@ -147,7 +147,12 @@ impl ClassPath<'_> {
             }
             Start::Container(container) => self.in_container(container, name, &text, provenance),
             Start::Submit | Start::Unknown => {
-                vec![unseen(&text, provenance, "the folder that the JVM starts in is unknown")]
+                vec![unseen(
+                    &text,
+                    provenance,
+                    "the folder that the JVM starts in is unknown",
+                    Supply::UNKNOWN,
+                )]
             }
         }
     }
@@ -166,7 +171,8 @@ impl ClassPath<'_> {
         text: &Text,
         provenance: &Provenance,
     ) -> Vec<ClassPathEntry> {
-        let made_there = || unseen(text, provenance, "it is made inside the YARN container");
+        let made_there =
+            || unseen(text, provenance, "it is made inside the YARN container", Supply::UNKNOWN);
         let (top, inside) = name.split_once('/').unwrap_or((name, ""));
         let mut entries = Vec::new();
         for file in container.named(top) {
@@ -213,11 +219,6 @@ impl ClassPath<'_> {
 fn linked(jar: &ClassPathEntry, text: &Text, provenance: &Provenance) -> ClassPathEntry {
     let text = if text.with_gaps().ends_with('*') { jar.file_name().into() } else { text.clone() };
     ClassPathEntry { text, provenance: provenance.clone(), ..jar.clone() }
-}
-
-fn unseen(text: &Text, provenance: &Provenance, why: &str) -> ClassPathEntry {
-    let content = unread(text, why, Supply::UNKNOWN);
-    ClassPathEntry { text: text.clone(), path: None, provenance: provenance.clone(), content }
 }
 
 impl Files<'_> {

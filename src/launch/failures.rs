@@ -7,7 +7,7 @@ use super::layout::SPARKS_JARS;
 use super::links::{self, BrokenLink};
 use super::{
     ClassLocation, ClassPathEntry, ClassPaths, Cluster, Content, IgnoredBecause, Jvm, Loader,
-    Lookup, Provenance, RequiredClass, linking, required,
+    Lookup, Provenance, RequiredClass, linking,
 };
 use crate::catalogue::{self, Kind, Owner, Product};
 use crate::diagnostic::{Chance, Doubt, Side};
@@ -96,9 +96,9 @@ impl LoadFailure {
             .map_or_else(|| self.need.key.clone(), |caller| caller.jar.entry.to_string())
     }
 
-    pub fn blames(&self, entry: &ClassPathEntry) -> bool {
+    pub(super) fn blames(&self, entry: &ClassPathEntry) -> bool {
         matches!(&self.cause, Cause::Lost { entry: lost }
-            if lost.provenance == entry.provenance && lost.text.with_gaps() == entry.text.with_gaps())
+            if lost.is_same_mention(entry))
     }
 
     fn has_same_cause(&self, other: &Self) -> bool {
@@ -145,7 +145,7 @@ pub(super) fn find(launch: &ClassPaths) -> (Vec<LoadFailure>, Vec<String>) {
     let mut unchecked = Vec::new();
     for jvm in &launch.jvms {
         let mut side = SideCheck { launch, jvm, failures: Vec::new(), callers: Vec::new() };
-        let needs = required::of(launch, jvm.side);
+        let needs = launch.required_classes(jvm.side);
         needs.iter().for_each(|need| side.load(need.clone()));
         unchecked.extend(side.link_callers());
         let (broken, cut_short) = linking::broken(launch, jvm, needs);

@@ -116,8 +116,7 @@ impl Files<'_> {
     }
 
     pub fn named_file(&self, named_by: &str, text: &Text) -> NamedFile {
-        // `path#alias` gives a shipped file another name.
-        let uri = text.split_once('#').map_or_else(|| text.clone(), |(uri, _)| uri);
+        let (uri, _) = without_alias(text);
         let path = if !uri.with_gaps().contains('*') { self.path_of_uri(&uri) } else { None };
         let is_absolute =
             Location::of(&uri).path().is_some_and(|path| path.with_gaps().starts_with('/'));
@@ -277,6 +276,23 @@ impl Files<'_> {
             Err(error) => lost_by_name(text, path, IgnoredBecause::Broken(error)),
         }
     }
+}
+
+/// An entry whose place we cannot look at.
+pub(super) fn unseen(
+    text: &Text,
+    provenance: &Provenance,
+    why: &str,
+    supply: Supply,
+) -> ClassPathEntry {
+    let content = unread(text, why, supply);
+    ClassPathEntry { text: text.clone(), path: None, provenance: provenance.clone(), content }
+}
+
+/// `path#alias` gives a shipped file another name.
+pub(super) fn without_alias(item: &Text) -> (Text, Option<Text>) {
+    item.split_once('#')
+        .map_or_else(|| (item.clone(), None), |(source, alias)| (source, Some(alias)))
 }
 
 /// A jar that is judged by its name.

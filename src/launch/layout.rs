@@ -4,20 +4,21 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::extra_class_path::{ClassPath, Start};
-use super::files::{Files, Machine, not_rapids, unread};
+use super::files::{Files, Machine, not_rapids, unseen};
 use super::user_jars::{UserJars, read_setting, ship};
 use super::{
     ClassPathEntry, Cluster, Container, Content, DeployMode, Jvm, Location, Provenance, Settings,
     packages,
 };
+use crate::catalogue::MANAGED_SPARK_HOME;
 use crate::diagnostic::Side;
 use crate::launch::Supply;
 use crate::source::{OnDisk, Text};
 use crate::spark::arguments::ApplicationKind;
 use crate::spark::{features, keys};
 
-/// Where the images that Spark builds keep its jars.
-const JARS_IN_IMAGE: &str = "/opt/spark/jars";
+/// How a launch may spell the home of a Spark that we cannot see. The first is that of Spark's images.
+const HOMES: [&str; 4] = ["/opt/spark/", MANAGED_SPARK_HOME, "$SPARK_HOME/", "${SPARK_HOME}/"];
 
 /// What the unseen jars of an installation are called.
 pub(super) const SPARKS_JARS: &str = "Spark's own jars";
@@ -243,19 +244,13 @@ impl Layout<'_> {
         let is_installed = |jar: &&Arc<ClassPathEntry>| {
             let path = Location::of(&jar.text).path().map(Text::to_string).unwrap_or_default();
             let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
-            [JARS_IN_IMAGE, "/usr/lib/spark/jars", "$SPARK_HOME/jars", "${SPARK_HOME}/jars"]
-                .contains(&folder)
+            folder.strip_suffix("jars").is_some_and(|home| HOMES.contains(&home))
         };
         let host = &self.launch.submission.host;
-        let added = host.jars.iter().map(|name| {
-            let content = unread(name, why, Supply::UNKNOWN);
-            Arc::new(ClassPathEntry {
-                text: name.clone(),
-                path: None,
-                provenance: Provenance::SparkHome,
-                content,
-            })
-        });
+        let added = host
+            .jars
+            .iter()
+            .map(|name| Arc::new(unseen(name, &Provenance::SparkHome, why, Supply::UNKNOWN)));
         // A cluster gets jars in many ways that we do not see.
         let supply = if host.platform.is_some() && host.jars.is_empty() {
             Supply::UNKNOWN
@@ -337,7 +332,5 @@ fn may_name_a_jar(list: &Text) -> bool {
 }
 
 fn unseen_jars(name: &str, why: &str, supply: Supply) -> Arc<ClassPathEntry> {
-    let text = Text::from(name);
-    let content = unread(&text, why, supply);
-    Arc::new(ClassPathEntry { text, path: None, provenance: Provenance::SparkHome, content })
+    Arc::new(unseen(&name.into(), &Provenance::SparkHome, why, supply))
 }

@@ -44,6 +44,11 @@ impl ClassPaths {
         all
     }
 
+    /// The library whose own jar this is.
+    pub fn library_in(&self, jar: &ClassPathEntry) -> Option<UsedLibrary<'_>> {
+        self.libraries().into_iter().find(|it| it.jar.is_same_file(jar) && it.kind == jar.kind())
+    }
+
     pub fn libraries_of<'a>(&'a self, jvm: &'a Jvm) -> Vec<UsedLibrary<'a>> {
         let named = self.required_classes(Side::Driver);
         let named: Vec<_> = named.iter().map(|it| Kind::of_class(&it.internal_name())).collect();

@@ -91,6 +91,16 @@ impl Launch {
         self.submission.host.platform.is_some() && fix.changes.iter().any(is_new_path)
     }
 
+    /// The failure that comes of an entry's being ignored, absent or broken.
+    pub fn failure_without(&self, entry: &ClassPathEntry) -> Option<&LoadFailure> {
+        self.failures.iter().find(|failure| failure.blames(entry))
+    }
+
+    /// What fails because a jar was built against other versions. Those that are certain come first.
+    pub fn mismatch_of(&self, jar: &ClassPathEntry) -> Option<&LoadFailure> {
+        self.failures.iter().find(|failure| matches!(&failure.cause, Cause::Mismatch { jar: own, .. } if own.is_same_file(jar)))
+    }
+
     /// For showing it: the same launch, with each argument and option's value changed.
     pub fn with_arguments(&self, change: impl Fn(&Text) -> Text) -> Self {
         let mut launch = self.clone();

@@ -85,7 +85,7 @@ pub fn why_nothing_is_needed(launch: &ClassPaths) -> String {
 }
 
 /// Whether workers must have these jars at the paths that [`put_first`] gives.
-pub fn needs_jars_on_workers(launch: &ClassPaths) -> bool {
+fn needs_jars_on_workers(launch: &ClassPaths) -> bool {
     !matches!(launch.cluster, Cluster::Local | Cluster::Yarn | Cluster::Connect)
 }
 

@@ -35,6 +35,11 @@ impl ClassPaths {
         is_enabled.then(|| self.plugin_if_enabled())
     }
 
+    /// The same, unless it only explains.
+    pub fn working_plugin(&self) -> Option<Plugin<'_>> {
+        self.plugin().filter(|plugin| !plugin.only_explains())
+    }
+
     /// The doubt of a finding that matters only once the plugin runs.
     pub fn may_not_run_plugin(&self) -> Option<Doubt> {
         self.plugin().is_none().then(|| {
@@ -92,8 +97,7 @@ impl ClassPaths {
 impl Jvm {
     /// Its jars of a kind in lookup order, repeats included.
     pub fn jars_of(&self, kind: Kind) -> impl Iterator<Item = &Arc<ClassPathEntry>> {
-        let jars = self.visible_from(Loader::User).map(|(jar, _)| jar);
-        jars.filter(move |jar| jar.artifact().is_some_and(|artifact| artifact.kind == kind))
+        self.visible_from(Loader::User).map(|(jar, _)| jar).filter(move |jar| jar.kind() == kind)
     }
 
     /// The plugin jar that it finds first, and the loader that defines its classes.

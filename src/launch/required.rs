@@ -81,48 +81,6 @@ fn spark_of_shim(id: &str) -> Option<features::Number> {
     Some([digits.next()??, digits.next()??, digits.next()??])
 }
 
-pub(super) fn of(launch: &ClassPaths, side: Side) -> Vec<RequiredClass> {
-    let uses_kryo =
-        launch.conf.known("spark.serializer").is_some_and(|name| name.ends_with(".KryoSerializer"));
-    let mut needs = Vec::new();
-    let naming = KEYS.iter().filter(|key| key.names_class.is_some());
-    let written = naming.flat_map(|key| {
-        launch.conf.iter().filter(|(name, _)| key.matches(name)).map(move |it| (key, it))
-    });
-    for (&Key { names_class, precedes_plugins, separator, .. }, (key, setting)) in written {
-        let Some((executors, need)) = names_class else { continue };
-        let fatal = need == Need::Always || (need == Need::WithKryo && uses_kryo);
-        // Aliases such as `sort` name no class.
-        let is_class = |class: &Text| {
-            class.known().is_some_and(|name| name.contains('.') && !name.starts_with('['))
-        };
-        let classes =
-            if separator.is_some() { launch.conf.list(key) } else { vec![setting.value.trim()] };
-        let classes = classes.into_iter().filter(is_class);
-
-        needs.extend(classes.filter_map(|class| {
-            let with_user_jars = loading(launch, side, executors, &class)?;
-            Some(RequiredClass {
-                key: key.to_owned(),
-                class,
-                fatal,
-                with_user_jars,
-                precedes_plugins,
-            })
-        }));
-    }
-    let main_class =
-        launch.main_class.clone().filter(|class| side == Side::Driver && class.known().is_some());
-    needs.extend(main_class.map(|class| RequiredClass {
-        key: RequiredClass::MAIN_CLASS.to_owned(),
-        class,
-        fatal: true,
-        with_user_jars: features::ALWAYS,
-        precedes_plugins: true,
-    }));
-    needs
-}
-
 /// `None` when the side does not load the class; else the releases that load it late enough.
 fn loading(launch: &ClassPaths, side: Side, executors: Executors, class: &Text) -> Option<Feature> {
     let resources = format!("spark.{side}.resource.");
@@ -156,17 +114,54 @@ fn loading(launch: &ClassPaths, side: Side, executors: Executors, class: &Text) 
 }
 
 impl ClassPaths {
+    /// The classes that a side loads by their names.
+    pub fn required_classes(&self, side: Side) -> Vec<RequiredClass> {
+        let uses_kryo = self.conf.uses_kryo();
+        let mut needs = Vec::new();
+        let naming = KEYS.iter().filter(|key| key.names_class.is_some());
+        let written = naming.flat_map(|key| {
+            self.conf.iter().filter(|(name, _)| key.matches(name)).map(move |it| (key, it))
+        });
+        for (&Key { names_class, precedes_plugins, separator, .. }, (key, setting)) in written {
+            let Some((executors, need)) = names_class else { continue };
+            let fatal = need == Need::Always || (need == Need::WithKryo && uses_kryo);
+            // Aliases such as `sort` name no class.
+            let is_class = |class: &Text| {
+                class.known().is_some_and(|name| name.contains('.') && !name.starts_with('['))
+            };
+            let classes =
+                if separator.is_some() { self.conf.list(key) } else { vec![setting.value.trim()] };
+            let classes = classes.into_iter().filter(is_class);
+
+            needs.extend(classes.filter_map(|class| {
+                let with_user_jars = loading(self, side, executors, &class)?;
+                Some(RequiredClass {
+                    key: key.to_owned(),
+                    class,
+                    fatal,
+                    with_user_jars,
+                    precedes_plugins,
+                })
+            }));
+        }
+        let main_class =
+            self.main_class.clone().filter(|class| side == Side::Driver && class.known().is_some());
+        needs.extend(main_class.map(|class| RequiredClass {
+            key: RequiredClass::MAIN_CLASS.to_owned(),
+            class,
+            fatal: true,
+            with_user_jars: features::ALWAYS,
+            precedes_plugins: true,
+        }));
+        needs
+    }
+
     /// The loader that Spark asks for a class, spelled `a/b/C`: the system loader for one that
     /// a setting names and that is needed before the user's jars arrive.
     pub fn loader_asked_for(&self, side: Side, class: &str) -> Loader {
         let is_early = |need: &RequiredClass| {
             need.internal_name() == class && need.is_early(self, None) == Some(true)
         };
-        if of(self, side).iter().any(is_early) { Loader::System } else { Loader::User }
-    }
-
-    /// The classes that a side loads by their names.
-    pub fn required_classes(&self, side: Side) -> Vec<RequiredClass> {
-        of(self, side)
+        if self.required_classes(side).iter().any(is_early) { Loader::System } else { Loader::User }
     }
 }

@@ -51,6 +51,12 @@ pub struct Spark {
     pub zone: Option<String>,
 }
 
+impl Spark {
+    pub fn java_release(&self) -> Option<u32> {
+        self.java.as_ref()?.release
+    }
+}
+
 impl Settings {
     pub fn application(&self) -> Option<&Text> {
         self.command.application.map(|at| &self.submission.args[at].text)

@@ -243,19 +243,13 @@ impl Site<'_> {
             .chain(host.defaults.clone())
             .for_each(|(key, value)| layers.add_platforms(key, value));
         layers.add(host.settings.clone(), Source::Cluster);
-        let is_only_options = submission.is_guide && command.option("--master").is_none();
-        layers.has_more_elsewhere = submission.is_fragment()
-            || is_only_options
-            || (host.platform.is_some() && submission.elsewhere.is_some());
+
         let reads_defaults = !submission.is_partial
             && !submission.has_no_defaults
             && (command.option("--properties-file").is_none()
                 || command.option("--load-spark-defaults").is_some());
         if reads_defaults {
             self.add_defaults(&mut layers, submission, env);
-            let is_managed = |word: &Word| word.text.with_gaps().contains(MANAGED_SPARK_HOME);
-            layers.has_more_elsewhere |=
-                layers.lacks_defaults && submission.args.iter().any(is_managed);
         }
         for (_, path) in command.properties_files() {
             let here = if files.elsewhere.is_none() { files.absolute(path) } else { None };
@@ -282,6 +276,12 @@ impl Site<'_> {
         if submission.is_partial && !submission.has_run {
             layers.hidden = Some("the command that uses this file may set more".to_owned());
         }
+        let is_managed = |word: &Word| word.text.with_gaps().contains(MANAGED_SPARK_HOME);
+        layers.has_more_elsewhere = submission.is_fragment()
+            || submission.code.is_open.is_some()
+            || (submission.is_guide && command.option("--master").is_none())
+            || (host.platform.is_some() && submission.elsewhere.is_some())
+            || (layers.lacks_defaults && submission.args.iter().any(is_managed));
         layers
     }
 

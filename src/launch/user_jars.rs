@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::extra_class_path::{lost, parts};
-use super::files::{Files, Machine, REFUSED_IN_LISTS, unread};
+use super::files::{Files, Machine, REFUSED_IN_LISTS, unseen, without_alias};
 use super::{ClassPathEntry, Conf, Content, IgnoredBecause, Location, Provenance, Setting};
 use crate::launch::Supply;
 use crate::source::{OnDisk, Text};
@@ -88,19 +88,12 @@ impl UserJars<'_> {
     }
 
     fn jar(&self, text: Text, provenance: &Provenance) -> ClassPathEntry {
-        // What follows `#` only names the file in a YARN container.
-        let uri = text.split_once('#').map_or(text.clone(), |(uri, _)| uri);
+        let (uri, _) = without_alias(&text);
         let machine = match Location::of(&uri) {
             Location::Submitter(_) => self.plain,
             Location::EveryNode(_) => self.local,
             Location::Remote => {
-                let content = unread(&uri, "it is on a remote file system", Supply::UNKNOWN);
-                return ClassPathEntry {
-                    text: uri,
-                    path: None,
-                    provenance: provenance.clone(),
-                    content,
-                };
+                return unseen(&uri, provenance, "it is on a remote file system", Supply::UNKNOWN);
             }
         };
         let path = self.files.path_of_uri(&uri);

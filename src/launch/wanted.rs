@@ -18,7 +18,7 @@ impl ClassPaths {
             spark: self.spark.version.clone(),
             shim: platform.and_then(|it| it.shim()).filter(|shim| !shim.is_apache()),
             scala: self.spark.scala.clone().or_else(of_jars),
-            java: self.spark.java.as_ref().and_then(|java| java.release),
+            java: self.spark.java_release(),
             sparks_own: own
                 .filter_map(|it| Some((it.kind, self.sparks_own(it.kind)?.clone())))
                 .collect(),

@@ -164,14 +164,12 @@ pub fn check_launch(launch: &Launch) -> Vec<Diagnostic> {
 /// remember what it rests on.
 fn weighed(launch: &Launch) -> Vec<Diagnostic> {
     let mut found = unweighed(launch);
-    found.iter_mut().for_each(|finding| {
-        drop(
-            finding.fix.take_if(|fix| {
-                launch.submission.has_run || launch.replaces_platforms_class_path(fix)
-            }),
-        )
-    });
-    found.iter_mut().for_each(|finding| _ = finding.unless(launch.submission.doubt.clone()));
+    for finding in &mut found {
+        finding
+            .fix
+            .take_if(|fix| launch.submission.has_run || launch.replaces_platforms_class_path(fix));
+        finding.unless(launch.submission.doubt.clone());
+    }
     let matters = |finding: &Diagnostic| finding.earned_severity() > Some(Severity::Note);
     if !found.iter().any(matters) {
         return conclude(found);

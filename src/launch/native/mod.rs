@@ -23,7 +23,7 @@ use crate::native::{Cpu, Extent, System};
 use crate::source::{OnDisk, Text, UNKNOWN};
 use crate::spark::features;
 
-const SKIP_ARCHITECTURE_CHECK: &str = "spark.rapids.skipGpuArchitectureCheck";
+pub const SKIP_ARCHITECTURE_CHECK: &str = "spark.rapids.skipGpuArchitectureCheck";
 const VARIABLE: &str = "LD_LIBRARY_PATH";
 const DRIVER_PATH: &str = "spark.driver.extraLibraryPath";
 const EXECUTOR_PATH: &str = "spark.executor.extraLibraryPath";

@@ -223,7 +223,7 @@ fn hadoop_configuration(launch: &Launch, out: &mut Findings) {
     if !launch.lacks_hadoop_configuration() {
         return;
     }
-    let span = launch.conf.get("spark.master").and_then(Setting::span);
+    let span = launch.conf.span("spark.master");
     let finding =
         out.report(span, "YARN needs HADOOP_CONF_DIR or YARN_CONF_DIR, and neither is set here");
     finding

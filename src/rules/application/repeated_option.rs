@@ -84,7 +84,7 @@ fn weigh(finding: &mut Diagnostic, launch: &Launch, key: &str) {
     let mut overridden = launch.entries().filter(|entry| {
         entry.key() == Some(key) && entry.ignored_because() == Some(&IgnoredBecause::Overridden)
     });
-    match overridden.find(|entry| launch.failures.iter().any(|failure| failure.blames(entry))) {
+    match overridden.find(|entry| launch.failure_without(entry).is_some()) {
         Some(entry) => _ = weigh_ignored(finding, launch, entry),
         None => _ = finding.impact(Severity::Warning),
     }

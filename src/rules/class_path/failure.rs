@@ -146,11 +146,7 @@ pub fn lost_entries(
             let Some(reason) = entry.ignored_because().filter(|reason| is_wanted(reason)) else {
                 continue;
             };
-            let is_same = |other: &ClassPathEntry| {
-                other.provenance == entry.provenance
-                    && other.text.with_gaps() == entry.text.with_gaps()
-            };
-            match found.iter_mut().find(|(other, ..)| is_same(other)) {
+            match found.iter_mut().find(|(other, ..)| other.is_same_mention(entry)) {
                 Some((.., sides)) => sides.push(jvm.side),
                 None => found.push((entry, reason, vec![jvm.side])),
             }
@@ -165,7 +161,7 @@ pub fn weigh_ignored<'a>(
     launch: &'a Launch,
     entry: &ClassPathEntry,
 ) -> Option<&'a LoadFailure> {
-    let Some(failure) = launch.failures.iter().find(|failure| failure.blames(entry)) else {
+    let Some(failure) = launch.failure_without(entry) else {
         finding.impact(Severity::Warning);
         return None;
     };
@@ -180,12 +176,12 @@ pub fn is_harmless_default(launch: &Launch, entry: &ClassPathEntry) -> bool {
     let setting = entry.key().and_then(|key| launch.conf.get(key));
     (setting.is_some_and(|setting| setting.is_default())
         || entry.provenance == Provenance::SparkHome)
-        && !launch.failures.iter().any(|failure| failure.blames(entry))
+        && launch.failure_without(entry).is_none()
 }
 
 /// Where a lost entry is written.
 pub fn span(launch: &Launch, entry: &ClassPathEntry) -> Option<Span> {
-    entry.span().or_else(|| launch.conf.get(entry.key()?)?.span())
+    entry.span().or_else(|| launch.conf.span(entry.key()?))
 }
 
 /// The class in the launch's own jars that `wanted`, spelled `a/b/C`, most likely means.

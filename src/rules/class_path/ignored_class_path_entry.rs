@@ -35,8 +35,7 @@ fn report(
     out: &mut Findings,
 ) {
     let Some((why, help)) = wording(reason) else { return };
-    let is_blamed =
-        |entry: &&&ClassPathEntry| launch.failures.iter().any(|failure| failure.blames(entry));
+    let is_blamed = |entry: &&&ClassPathEntry| launch.failure_without(entry).is_some();
     let entry = entries.iter().find(is_blamed).unwrap_or(&entries[0]);
     let finding =
         out.report(span(launch, entry), format!("`{}` ({}) {why}", entry.text, entry.provenance));

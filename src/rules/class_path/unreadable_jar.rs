@@ -27,7 +27,7 @@ fn check(launch: &Launch, out: &mut Findings) {
         let IgnoredBecause::Broken(error) = reason else { continue };
         // Spark wants an application even where the main class is in another jar.
         let is_stand_in = entry.text.known() == Some("/dev/null") && launch.main_class.is_some();
-        if is_stand_in && !launch.failures.iter().any(|failure| failure.blames(entry)) {
+        if is_stand_in && launch.failure_without(entry).is_none() {
             continue;
         }
         let finding = out.report(
@@ -71,7 +71,7 @@ fn check_partly_damaged(launch: &Launch, out: &mut Findings) {
         let name = damaged.rsplit('/').next().unwrap_or(damaged);
         let is_cudfs =
             Kind::CUDF.product().libraries.iter().any(|library| name.starts_with(library));
-        if is_cudfs && launch.plugin().is_some_and(|plugin| !plugin.only_explains()) {
+        if is_cudfs && launch.working_plugin().is_some() {
             finding.note("executors will fail when the plugin unpacks its native libraries");
         } else {
             finding

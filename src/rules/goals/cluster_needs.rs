@@ -102,7 +102,7 @@ fn spark(launch: &Launch) -> Vec<String> {
         .into_iter()
         .filter_map(|it| it.facts.build_of(it.artifact.version.as_ref()?)?.java);
     let least = of_libraries.chain(java::least_for(spark)).max();
-    let here = launch.spark.java.as_ref().and_then(|java| java.release);
+    let here = launch.spark.java_release();
     needs.extend(
         least
             .filter(|&least| here < Some(least))

@@ -23,7 +23,7 @@ fn check(launch: &Launch, out: &mut Findings) {
     if cores.saturating_mul(2) > share {
         return;
     }
-    let span = launch.conf.get(CORES).and_then(|it| it.span());
+    let span = launch.conf.span(CORES);
     let finding = out.report(span, format!("the executors are shaped for CPUs: each takes a whole GPU with {cores} of the {share} cores that it could have"));
     if let Some(count) = launch.count("spark.executor.instances").filter(|&count| count > 1) {
         let fewer = count.saturating_mul(cores).div_ceil(share);

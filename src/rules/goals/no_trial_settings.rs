@@ -6,6 +6,7 @@
 use super::with_reasons;
 use crate::catalogue::{SQL_PLUGIN, era, is_shuffle_manager};
 use crate::diagnostic::{Change, RuleId, Severity};
+use crate::launch::native::SKIP_ARCHITECTURE_CHECK;
 use crate::launch::{Aim, Launch, Setting};
 use crate::rules::{Check, Findings, Rule};
 
@@ -55,7 +56,7 @@ fn check(launch: &Launch, out: &mut Findings) {
         ),
         (
             skips_check,
-            "spark.rapids.skipGpuArchitectureCheck",
+            SKIP_ARCHITECTURE_CHECK,
             "true",
             "from 24.04 to 25.04 the plugin otherwise opens a GPU even to explain",
         ),

@@ -74,8 +74,8 @@ fn there(launch: &Launch, owner: Owner) -> Option<String> {
 }
 
 fn rebuild(launch: &Launch, jar: &ClassPathEntry, there: &str) -> String {
-    match launch.libraries().iter().find(|it| it.jar.is_same_file(jar) && it.kind == jar.kind()) {
-        Some(library) if launch.advised_library(library.kind).is_some() => launch.library_advice(library),
+    match launch.library_in(jar) {
+        Some(library) if launch.advised_library(library.kind).is_some() => launch.library_advice(&library),
         _ if jar.kind() == Kind::PLUGIN => "use the build of the plugin that this Spark's vendor supplies, or Apache's Spark, and force no shim".into(),
         _ => format!("use a build of it for {there}, or rebuild it against that"),
     }

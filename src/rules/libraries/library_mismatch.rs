@@ -9,7 +9,7 @@
 use super::report;
 use crate::catalogue::library::{Fit, Follows};
 use crate::diagnostic::{Chance, RuleId, Severity};
-use crate::launch::{Cause, Launch, UsedLibrary};
+use crate::launch::{Launch, UsedLibrary};
 use crate::rules::class_path::failure::outcome;
 use crate::rules::{Check, Findings, Rule};
 
@@ -43,8 +43,7 @@ fn check(launch: &Launch, out: &mut Findings) {
             (None, None) => continue,
         };
         let finding = report(out, &library, message);
-        let is_its = |cause: &Cause| matches!(cause, Cause::Mismatch { jar, .. } if jar.is_same_file(library.jar));
-        let broken = launch.failures.iter().find(|failure| is_its(&failure.cause));
+        let broken = launch.mismatch_of(library.jar);
         finding.note(match (broken, &library.facts.misfit) {
             (Some(failure), _) => outcome(failure),
             (None, Some(misfit)) => misfit.clone(),

@@ -7,13 +7,12 @@
 
 use crate::catalogue::era;
 use crate::diagnostic::{Change, RuleId, Safety};
+use crate::launch::native::SKIP_ARCHITECTURE_CHECK as KEY;
 use crate::launch::{Cluster, Launch, Plugin};
 use crate::rules::{Check, Findings, Rule};
 
 pub const RULE: Rule = Rule::error(RuleId::ExplainOnlyNeedsGpu, Check::Launch(check))
     .superseding(&[RuleId::GpuUnavailable]);
-
-const KEY: &str = "spark.rapids.skipGpuArchitectureCheck";
 
 fn check(launch: &Launch, out: &mut Findings) {
     let Some(plugin) = launch.plugin().filter(Plugin::only_explains) else { return };

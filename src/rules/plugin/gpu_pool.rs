@@ -40,12 +40,12 @@ struct Problem {
 }
 
 fn check(launch: &Launch, out: &mut Findings) {
-    let Some(plugin) = launch.plugin().filter(|plugin| !plugin.only_explains()) else { return };
+    let Some(plugin) = launch.working_plugin() else { return };
     let problems = [fractions(launch, &plugin), allocator(launch, &plugin)];
     for problem in problems.into_iter().flatten().filter(|problem| plugin.does(&problem.era)) {
-        let setting = problem.keys.iter().find_map(|key| launch.conf.get(key));
+        let span = problem.keys.iter().find_map(|key| launch.conf.span(key));
         let (key, value) = problem.remedy;
-        let finding = out.report(setting.and_then(|setting| setting.span()), problem.message);
+        let finding = out.report(span, problem.message);
         finding
             .sides([launch.jvms.last().map_or(Side::Executor, |jvm| jvm.side)])
             .note(format!("executors will exit with `{}`", problem.outcome))

@@ -11,17 +11,21 @@ use crate::rules::{Check, Findings, Rule};
 
 pub const RULE: Rule = Rule::note(RuleId::GpuSwitchedOff, Check::Launch(check));
 
+const ENABLED: &str = "spark.rapids.sql.enabled";
+
 fn check(launch: &Launch, out: &mut Findings) {
     if launch.aim() == Some(Aim::Trial) {
         return;
     }
     let Some(plugin) = launch.plugin() else { return };
-    let enabled = launch.conf.get("spark.rapids.sql.enabled");
-    let off =
-        enabled.filter(|setting| setting.value.with_gaps().trim().eq_ignore_ascii_case("false"));
-    let explaining =
-        if plugin.only_explains() { launch.conf.get("spark.rapids.sql.mode") } else { None };
-    if let Some(setting) = off.or(explaining) {
+    let key = if launch.conf.is_false(ENABLED) {
+        ENABLED
+    } else if plugin.only_explains() {
+        "spark.rapids.sql.mode"
+    } else {
+        return;
+    };
+    if let Some(setting) = launch.conf.get(key) {
         out.report(
             setting.span(),
             format!("{}={} keeps every query on the CPU", setting.name(), setting.value),

@@ -6,7 +6,7 @@
 //! Add `com.nvidia.spark.rapids.GpuKryoRegistrator` to `spark.kryo.registrator`.
 
 use super::KRYO;
-use crate::catalogue::{KRYO_REGISTRATOR, era};
+use crate::catalogue::KRYO_REGISTRATOR;
 use crate::diagnostic::{Chance, RuleId, Side};
 use crate::launch::Launch;
 use crate::rules::{Check, Findings, Rule};
@@ -24,7 +24,7 @@ fn check(launch: &Launch, out: &mut Findings) {
         .list(KEY)
         .iter()
         .any(|class| class.known().is_none_or(|class| class == KRYO_REGISTRATOR));
-    if may_be_listed || !plugin.does(&era::ALWAYS) {
+    if may_be_listed {
         return;
     }
     let finding = match launch.conf.get(KEY) {

@@ -89,11 +89,8 @@ fn sign_of_rapids(launch: &Launch) -> Option<(Option<Span>, String)> {
 }
 
 fn is_meant_for_cpus(launch: &Launch) -> bool {
-    let is_off = launch
-        .conf
-        .value("spark.rapids.sql.enabled")
-        .is_some_and(|on| on.with_gaps().trim().eq_ignore_ascii_case("false"));
-    is_off || launch.conf.value(KEY).is_some_and(|plugins| plugins.trim().is_empty())
+    launch.conf.is_false("spark.rapids.sql.enabled")
+        || launch.conf.value(KEY).is_some_and(|plugins| plugins.trim().is_empty())
 }
 
 /// Something unseen is likely to enable it, unless that is only a script's own arguments, or the

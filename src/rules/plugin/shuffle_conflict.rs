@@ -58,14 +58,11 @@ fn check_loaders(launch: &Launch, out: &mut Findings) {
     let Some(jvm) = launch.jvm(Side::Executor) else {
         return;
     };
-    let is_installed =
-        jvm.system.iter().any(|jar| jar.artifact().is_some_and(|jar| jar.kind == Kind::PLUGIN));
-    if !is_installed {
+    if !jvm.system.iter().any(|jar| jar.kind() == Kind::PLUGIN) {
         return;
     }
     let Some((jar, Loader::User)) = jvm.plugin_jar() else { return };
-    let setting = launch.conf.get("spark.executor.userClassPathFirst");
-    out.report(setting.and_then(|setting| setting.span()), "executors load the plugin and its shuffle manager from two class loaders")
+    out.report(launch.conf.span("spark.executor.userClassPathFirst"), "executors load the plugin and its shuffle manager from two class loaders")
         .sides([Side::Executor])
         .impact(Severity::Warning)
         .note(format!("the manager loads from the system class path, and the plugin from {jar}"))

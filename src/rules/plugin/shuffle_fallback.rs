@@ -31,7 +31,7 @@ const CAUSES: [(&str, ReleaseRange, bool); 5] = [
 ];
 
 fn check(launch: &Launch, out: &mut Findings) {
-    let Some(plugin) = launch.plugin().filter(|plugin| !plugin.only_explains()) else { return };
+    let Some(plugin) = launch.working_plugin() else { return };
     // Where the plugin sets the manager itself, naming a mode is how a launch asks for it.
     let is_automatic = plugin.sets_shuffle_manager() && launch.conf.get(MODE).is_some();
     if rapids_shuffle(launch).is_none() && !is_automatic {

@@ -6,7 +6,7 @@
 //! Use one of the two.
 
 use super::KRYO;
-use crate::catalogue::era;
+
 use crate::diagnostic::{RuleId, Side};
 use crate::launch::Launch;
 use crate::rules::{Check, Findings, Rule};
@@ -21,9 +21,7 @@ fn check(launch: &Launch, out: &mut Findings) {
     let Some(class) = setting.value.known().filter(|class| ![JAVA, KRYO].contains(class)) else {
         return;
     };
-    if !plugin.does(&era::ALWAYS) {
-        return;
-    }
+
     out.report(setting.span(), format!("the plugin refuses the {KEY} {class}"))
         .about(KEY).sides([Side::Driver])
         .note("the driver will stop with `... is not a supported serializer for the RAPIDS Accelerator`")

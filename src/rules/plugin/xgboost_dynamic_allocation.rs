@@ -6,7 +6,7 @@
 
 use crate::catalogue::Kind;
 use crate::diagnostic::{Chance, Change, RuleId, Safety, Side};
-use crate::launch::{Cluster, Launch, Setting};
+use crate::launch::{Cluster, Launch};
 use crate::rules::{Check, Findings, Rule};
 
 pub const RULE: Rule = Rule::warning(RuleId::XgboostDynamicAllocation, Check::Launch(check));
@@ -23,6 +23,11 @@ fn check(launch: &Launch, out: &mut Findings) {
                 .is_none_or(|it| it.line() >= BARRIER_SINCE)
     });
     if trains && launch.conf.is_true(KEY) && launch.cluster != Cluster::Local {
-        out.report(launch.conf.get(KEY).and_then(Setting::span), format!("XGBoost cannot train while {KEY} is on")).sides([Side::Driver]).note("training will stop with `Barrier execution mode does not support dynamic resource allocation`").help(format!("set {KEY} to false, and ask for a fixed number of executors")).unless(Chance::Possible.that("the job only predicts")).fix(Safety::Unsafe, "turn dynamic allocation off", [Change::set(KEY, "false")]);
+        out.report(launch.conf.span(KEY), format!("XGBoost cannot train while {KEY} is on"))
+            .sides([Side::Driver])
+            .note("training will stop with `Barrier execution mode does not support dynamic resource allocation`")
+            .help(format!("set {KEY} to false, and ask for a fixed number of executors"))
+            .unless(Chance::Possible.that("the job only predicts"))
+            .fix(Safety::Unsafe, "turn dynamic allocation off", [Change::set(KEY, "false")]);
     }
 }

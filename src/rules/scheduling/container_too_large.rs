@@ -47,9 +47,8 @@ fn check(launch: &Launch, out: &mut Findings) {
             Resource::Cores => (format!("{amount} cores"), limit.amount.to_string()),
             Resource::Gpus => (format!("{amount} GPUs"), limit.amount.to_string()),
         };
-        let span = [key.clone(), format!("{key}Overhead")]
-            .iter()
-            .find_map(|key| launch.conf.get(key)?.span());
+        let span =
+            [key.clone(), format!("{key}Overhead")].iter().find_map(|key| launch.conf.span(key));
         let finding = out.report(
             span,
             format!("{who} asks for {asked}, but a YARN container may have {allowed}"),

@@ -50,8 +50,7 @@ fn check_side(launch: &Launch, side: Side, holder: Holder, out: &mut Findings) {
         finding
             .sides([side])
             .note(format!("the {side} will stop with `User is expecting to use resource: gpu, but didn't specify a discovery script!`"))
-            .help(format!("set {key} to a script that prints the GPUs, such as Spark's getGpusResources.sh"))
-            ;
+            .help(format!("set {key} to a script that prints the GPUs, such as Spark's getGpusResources.sh"));
         return;
     };
     let Some((path, file)) = setting.value.known().zip(launch.files_of(&key).next()) else {

@@ -7,21 +7,23 @@
 
 use crate::diagnostic::{Chance, RuleId, Side};
 use crate::launch::resources::Holder;
-use crate::launch::{Cluster, Launch, Setting};
+use crate::launch::{Cluster, Launch};
 use crate::rules::{Check, Findings, Rule};
 
 pub const RULE: Rule = Rule::warning(RuleId::MissingGpuRequest, Check::Launch(check))
     .superseding(&[RuleId::SharedGpu]);
 
 fn check(launch: &Launch, out: &mut Findings) {
-    let opens_gpu = launch.plugin().is_some_and(|plugin| !plugin.only_explains());
-    if launch.cluster != Cluster::Kubernetes || !opens_gpu || launch.may_get_gpus() {
+    if launch.cluster != Cluster::Kubernetes
+        || launch.working_plugin().is_none()
+        || launch.may_get_gpus()
+    {
         return;
     }
     // A guide may show only the settings that it is about.
     let chance = if launch.submission.is_guide { Chance::Likely } else { Chance::Possible };
     let key = launch.gpu_key(Holder::Executor, "amount");
-    let span = launch.conf.get("spark.plugins").and_then(Setting::span);
+    let span = launch.conf.span("spark.plugins");
     out.report(span, format!("the plugin needs a GPU, but {key} gives executor pods none"))
         .sides([Side::Executor])
         .note("each executor will exit at its first CUDA call")

@@ -13,12 +13,10 @@ pub const RULE: Rule = Rule::error(RuleId::MultipleGpusPerExecutor, Check::Launc
 
 fn check(launch: &Launch, out: &mut Findings) {
     // Local mode assigns no GPU at all.
-    let Some(plugin) = launch
-        .plugin()
-        .filter(|plugin| !plugin.only_explains() && launch.cluster != Cluster::Local)
-    else {
+    if launch.cluster == Cluster::Local {
         return;
-    };
+    }
+    let Some(plugin) = launch.working_plugin() else { return };
     let Amount::Some(gpus @ 2.0.., setting) = launch.gpus(Holder::Executor) else { return };
 
     let key = setting.name();

@@ -17,8 +17,7 @@ const PINNED: &str = "spark.rapids.memory.pinnedPool.size";
 const OVERHEAD: &str = "spark.executor.memoryOverhead";
 
 fn check(launch: &Launch, out: &mut Findings) {
-    let allocates = launch.plugin().is_some_and(|plugin| !plugin.only_explains());
-    if !allocates || !launch.has_containers() {
+    if launch.working_plugin().is_none() || !launch.has_containers() {
         return;
     }
     let Some(setting) = launch.conf.get(PINNED) else {

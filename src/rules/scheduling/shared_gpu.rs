@@ -16,7 +16,7 @@ use crate::rules::{Check, Findings, Rule};
 pub const RULE: Rule = Rule::warning(RuleId::SharedGpu, Check::Launch(check));
 
 fn check(launch: &Launch, out: &mut Findings) {
-    let Some(plugin) = launch.plugin().filter(|plugin| !plugin.only_explains()) else { return };
+    let Some(plugin) = launch.working_plugin() else { return };
     if launch.may_get_gpus() {
         return;
     }

@@ -15,8 +15,6 @@ use crate::rules::{Check, Findings, Rule};
 
 pub const RULE: Rule = Rule::error(RuleId::UnschedulableExecutor, Check::Launch(check));
 
-const CORES: &str = "spark.executor.cores";
-
 fn check(launch: &Launch, out: &mut Findings) {
     if launch.cluster != Cluster::Standalone && !launch.has_containers() {
         return;
@@ -27,7 +25,7 @@ fn check(launch: &Launch, out: &mut Findings) {
         .into_iter()
         .flat_map(|worker| [gpus(launch, worker), cores(launch, worker), memory(launch, worker)]);
     for (key, message) in shortages.chain([core_limit(launch)]).flatten() {
-        out.report(launch.conf.get(&key).and_then(|setting| setting.span()), message)
+        out.report(launch.conf.span(&key), message)
             .sides([if key.starts_with("spark.driver.") { Side::Driver } else { Side::Executor }])
             .note(match launch.cluster {
                 Cluster::Yarn => "YARN will refuse the request, or never grant it",
@@ -75,10 +73,16 @@ fn gpus(launch: &Launch, worker: &MachineFacts) -> Shortage {
     })
 }
 
+/// An executor whose cores are not set still needs those of one task.
+fn cores_key(launch: &Launch) -> &'static str {
+    const KEY: &str = "spark.executor.cores";
+    if launch.conf.get(KEY).is_some() { KEY } else { "spark.task.cpus" }
+}
+
 fn cores(launch: &Launch, worker: &MachineFacts) -> Shortage {
     // A pod may request fewer cores than Spark counts on.
     let is_requested = launch.conf.get("spark.kubernetes.executor.request.cores").is_none();
-    let key = if launch.conf.get(CORES).is_some() { CORES } else { "spark.task.cpus" };
+    let key = cores_key(launch);
     let (asked, has) = (launch.count(key)?, worker.cores?);
     (is_requested && asked > has)
         .then(|| (key.to_owned(), format!("{key} is {asked}, but {worker} has {has} cores")))
@@ -109,7 +113,7 @@ fn memory(launch: &Launch, worker: &MachineFacts) -> Shortage {
 
 fn core_limit(launch: &Launch) -> Shortage {
     const KEY: &str = "spark.cores.max";
-    let key = if launch.conf.get(CORES).is_some() { CORES } else { "spark.task.cpus" };
+    let key = cores_key(launch);
     let (limit, needed) = (launch.count(KEY)?, launch.count(key)?);
     let is_short = launch.cluster == Cluster::Standalone && limit < needed;
     is_short.then(|| {

@@ -24,7 +24,7 @@ fn check(launch: &Launch, out: &mut Findings) {
         }
         Some(QueueProblem::Stopped) => ("is stopped", "is STOPPED", Vec::new()),
     };
-    let span = launch.conf.get("spark.yarn.queue").and_then(|setting| setting.span());
+    let span = launch.conf.span("spark.yarn.queue");
     let finding = out.report(span, format!("the YARN queue `{queue}` {problem}"));
     finding.note(format!("YARN will refuse the application, saying `{outcome}`"));
     finding.help(match &leaves[..] {

@@ -7,7 +7,7 @@
 //! The plugin's settings are checked, and Spark's for cores, memory and the switches that matter here.
 
 use super::checked;
-use super::spark_keys::{self};
+use super::spark_keys;
 use super::value::{self, Complaint};
 use crate::catalogue::settings::{self, Definition, Type};
 use crate::catalogue::{Release, era};

@@ -56,9 +56,7 @@ fn check(launch: &Launch, out: &mut Findings) {
                     .help("remove it, or use a release that has it");
             }
         }
-        if let Some(jar) = plugin.jar {
-            finding.unless(jar.doubt());
-        }
+        finding.unless(plugin.doubt());
     }
 }
 
@@ -73,21 +71,23 @@ fn replace(finding: &mut Diagnostic, launch: &Launch, definition: &Definition, s
         }
         return;
     };
-    let is_on = launch.conf.is_true(&key);
-    // A switch became a choice among names, or else only the name changed.
-    let value = match definition.name.as_str() {
-        "memory.gpu.pooling.enabled" => Some((!is_on).then_some("NONE")),
-        "shuffle.transport.enabled" => Some(Some(if is_on { "UCX" } else { "MULTITHREADED" })),
-        "sql.format.parquet.multiThreadedRead.enabled" => {
-            Some(Some(if is_on { "MULTITHREADED" } else { "PERFILE" }))
-        }
+
+    // A switch became a choice among names, or else only the name changed. An empty name is the default.
+    let value = match (definition.name.as_str(), launch.conf.is_true(&key)) {
+        ("memory.gpu.pooling.enabled", true) => Some(""),
+        ("memory.gpu.pooling.enabled", false) => Some("NONE"),
+        ("shuffle.transport.enabled", true) => Some("UCX"),
+        ("shuffle.transport.enabled", false)
+        | ("sql.format.parquet.multiThreadedRead.enabled", true) => Some("MULTITHREADED"),
+        ("sql.format.parquet.multiThreadedRead.enabled", false) => Some("PERFILE"),
         _ => None,
     };
-    finding.help(format!(
-        "use {successor}{} instead",
-        value.flatten().map(|it| format!("={it}")).unwrap_or_default()
-    ));
-    if value == Some(Some("NONE")) && launch.conf.get(&successor).is_none() {
+    finding.help(match value {
+        None | Some("") => format!("use {successor} instead"),
+        Some(value) => format!("use {successor}={value} instead"),
+    });
+    let is_unset = launch.conf.get(&successor).is_none();
+    if value == Some("NONE") && is_unset {
         finding.note("so the pool takes nearly all GPU memory");
     }
     if setting.is_default() || setting.value.known().is_none() {
@@ -98,7 +98,7 @@ fn replace(finding: &mut Diagnostic, launch: &Launch, definition: &Definition, s
             format!("rename {key} to {successor}"),
             vec![Change::Rename { from: key, to: successor }],
         ),
-        Some(Some(value)) if launch.conf.get(&successor).is_none() => (
+        Some(value) if is_unset && !value.is_empty() => (
             format!("set {successor} to {value}"),
             vec![Change::Unset { key }, Change::set(successor, value)],
         ),

@@ -88,11 +88,10 @@ fn for_the_jvm(launch: &Launch, setting: &Setting, out: &mut Findings) {
         finding.help(format!(
             "set it for the first session, and leave {flag} out of PYSPARK_SUBMIT_ARGS"
         ));
-    } else if launch.conf.get(key).is_none() && setting.value.known().is_some() {
-        finding
-            .help(format!("give it to spark-submit as {flag}"))
-            .cure(format!("add {flag}"), [Change::set(key, setting.value.to_string())]);
-    } else {
-        finding.help(format!("give it to spark-submit as {flag}"));
+        return;
+    }
+    finding.help(format!("give it to spark-submit as {flag}"));
+    if launch.conf.get(key).is_none() && setting.value.known().is_some() {
+        finding.cure(format!("add {flag}"), [Change::set(key, setting.value.to_string())]);
     }
 }

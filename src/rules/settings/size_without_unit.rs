@@ -6,7 +6,7 @@
 //!
 //! Add a unit, such as `512m` or `2g`.
 
-use super::spark_keys::{self};
+use super::spark_keys;
 use super::{checked, value};
 use crate::catalogue::settings::{self, Type};
 use crate::diagnostic::{Chance, Change, RuleId, Safety, Severity};

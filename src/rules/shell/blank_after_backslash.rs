@@ -14,5 +14,7 @@ use crate::rules::{Check, Findings, Rule};
 pub const RULE: Rule = Rule::error(RuleId::BlankAfterBackslash, Check::Source(check));
 
 fn check(problem: &SourceProblem, out: &mut Findings) {
-    super::report_with_repair(problem, "remove the stray text at the backslash", out).note("Spark gets a stray space in place of the rest, and bash runs any next line as a program").help("end the line with the backslash; comments go above the command");
+    super::report_with_repair(problem, "remove the stray text at the backslash", out)
+        .note("Spark gets a stray space in place of the rest, and bash runs any next line as a program")
+        .help("end the line with the backslash; comments go above the command");
 }

@@ -14,5 +14,7 @@ use crate::rules::{Check, Findings, Rule};
 pub const RULE: Rule = Rule::error(RuleId::CrlfLineEnds, Check::Source(check));
 
 fn check(problem: &SourceProblem, out: &mut Findings) {
-    super::report_with_repair(problem, "change the line ends to LF", out).note("a backslash no longer continues its line, and the last word of each line gains a character").help("save the file with LF line ends, for example with `dos2unix`");
+    super::report_with_repair(problem, "change the line ends to LF", out)
+        .note("a backslash no longer continues its line, and the last word of each line gains a character")
+        .help("save the file with LF line ends, for example with `dos2unix`");
 }

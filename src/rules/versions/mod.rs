@@ -68,7 +68,7 @@ fn trips_duplicate_check(launch: &Launch, (a, first): Known, (b, second): Known)
 
 /// The Java release of a side. Without a profile, Standalone workers are taken to have ours.
 fn java_of(launch: &Launch, side: Side) -> Option<u32> {
-    let here = launch.spark.java.as_ref().and_then(|java| java.release);
+    let here = launch.spark.java_release();
     if launch.runs_here(side) {
         return here;
     }

@@ -10,6 +10,7 @@ use super::{cudf_mismatch, plugin_jar};
 use crate::catalogue::{Damage, era};
 use crate::diagnostic::RuleId;
 use crate::launch::Launch;
+use crate::launch::native::SKIP_ARCHITECTURE_CHECK;
 use crate::rules::{Check, Findings, Rule};
 
 pub const RULE: Rule = Rule::error(RuleId::RepackagedPlugin, Check::Launch(check));
@@ -30,9 +31,7 @@ fn check(launch: &Launch, out: &mut Findings) {
     let (failure, message) = match plugin.damage {
         None => return,
         Some(Damage::NoExpectedCudf) if cudf_mismatch::is_overridden(launch) => return,
-        Some(Damage::DisjointArchitectures)
-            if launch.conf.is_true("spark.rapids.skipGpuArchitectureCheck") =>
-        {
+        Some(Damage::DisjointArchitectures) if launch.conf.is_true(SKIP_ARCHITECTURE_CHECK) => {
             return;
         }
         Some(Damage::NoShimList) => (

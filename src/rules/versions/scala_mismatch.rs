@@ -9,7 +9,7 @@
 use super::{known, wants_plugin};
 use crate::catalogue::{Artifact, Kind};
 use crate::diagnostic::{Chance, RuleId};
-use crate::launch::{Cause, ClassPathEntry, Launch};
+use crate::launch::{ClassPathEntry, Launch};
 use crate::rules::class_path::failure::outcome;
 use crate::rules::{Check, Findings, Rule};
 
@@ -39,19 +39,10 @@ fn check(launch: &Launch, out: &mut Findings) {
         if !is_plugin
             || launch.plugin_if_enabled().jar.is_some_and(|first| !first.is_same_file(jar))
         {
-            if let Some(library) = launch
-                .libraries()
-                .iter()
-                .find(|it| it.jar.is_same_file(jar) && it.kind == artifact.kind)
-            {
-                finding.help(launch.library_advice(library));
+            if let Some(library) = launch.library_in(jar) {
+                finding.help(launch.library_advice(&library));
             }
-            let is_its = |cause: &Cause| matches!(cause, Cause::Mismatch { jar: other, .. } if other.is_same_file(jar));
-            match launch
-                .failures
-                .iter()
-                .find(|failure| failure.is_certain() && is_its(&failure.cause))
-            {
+            match launch.mismatch_of(jar).filter(|failure| failure.is_certain()) {
                 Some(failure) => finding.note(outcome(failure)),
                 None => finding
                     .note("the job will fail when it first calls this jar")

@@ -9,6 +9,7 @@
 use super::{Known, cudf_mismatch, known, plugin_jar, trips_duplicate_check};
 use crate::catalogue::{Kind, era};
 use crate::diagnostic::{Change, Diagnostic, Fix, RuleId, Severity};
+use crate::launch::native::SKIP_ARCHITECTURE_CHECK;
 use crate::launch::{ClassPathEntry, Jvm, Launch, Loader, Provenance, placement};
 use crate::rules::{Check, Findings, Rule};
 use crate::source::Text;
@@ -73,7 +74,7 @@ fn outcome(
         );
     };
     let checks_architectures = plugin.within(&era::ARCHITECTURE_CHECK) == Some(true)
-        && !launch.conf.is_true("spark.rapids.skipGpuArchitectureCheck");
+        && !launch.conf.is_true(SKIP_ARCHITECTURE_CHECK);
     if plugin.accepts_cudf(cudf) == Some(false) && !cudf_mismatch::is_overridden(launch) {
         (
             severity,

@@ -39,7 +39,7 @@ fn check(launch: &Launch, out: &mut Findings) {
     let Some(spark) = launch.spark.version.as_ref() else {
         return;
     };
-    let here = launch.spark.java.as_ref().and_then(|java| java.release);
+    let here = launch.spark.java_release();
     let workers = launch.jvm(Side::Executor).and_then(|_| java_of(launch, Side::Executor));
     let mut sides = [(Side::Driver, here), (Side::Executor, workers)].into_iter();
     let found = sides.find_map(|(side, java)| Some((side, java?, misfit(spark, java?)?)));
@@ -80,15 +80,11 @@ fn doubt_choice_of_jdk(launch: &Launch, finding: &mut Diagnostic) {
 
 /// Run on 3.5, where every such driver fails, and on 4.0, where only Kryo does.
 fn check_cluster_driver(launch: &Launch, out: &mut Findings) {
-    let uses_kryo = launch
-        .conf
-        .known("spark.serializer")
-        .is_some_and(|class| class.ends_with(".KryoSerializer"));
     let Some(is_spark_4) = launch.spark_has(features::CLUSTER_DRIVER_ON_JAVA_17) else { return };
     let is_closed = |package| !may_have_option(launch, Side::Driver, package);
     let exception = if !is_spark_4 && is_closed("sun.nio.ch") {
         "IllegalAccessError about sun.nio.ch.DirectBuffer"
-    } else if uses_kryo && (is_closed("java.nio") || is_closed("java.lang.invoke")) {
+    } else if launch.conf.uses_kryo() && (is_closed("java.nio") || is_closed("java.lang.invoke")) {
         "InaccessibleObjectException when Kryo registers the JDK's classes"
     } else {
         return;
@@ -102,7 +98,7 @@ fn check_cluster_driver(launch: &Launch, out: &mut Findings) {
         return;
     }
     let Some(java) = java else { return };
-    let mode = launch.conf.get("spark.submit.deployMode").and_then(|mode| mode.span());
+    let mode = launch.conf.span("spark.submit.deployMode");
     let message = format!(
         "Spark starts a Standalone cluster-mode driver without the options that Java {java} needs"
     );

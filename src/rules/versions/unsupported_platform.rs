@@ -29,12 +29,9 @@ fn check(launch: &Launch, out: &mut Findings) {
             .unless(Chance::Possible.that("the platform has come to allow both"));
     }
     if platform.service == Service::EmrServerless && !plugin.only_explains() {
-        out.report(
-            launch.conf.get("spark.plugins").and_then(|it| it.span()),
-            "EMR Serverless has no GPUs for the plugin",
-        )
-        .note("each executor will exit at its first CUDA call")
-        .help("run the job on an EMR cluster, or on EMR on EKS")
-        .unless(Chance::Possible.that("the service has come to offer them"));
+        out.report(launch.conf.span("spark.plugins"), "EMR Serverless has no GPUs for the plugin")
+            .note("each executor will exit at its first CUDA call")
+            .help("run the job on an EMR cluster, or on EMR on EKS")
+            .unless(Chance::Possible.that("the service has come to offer them"));
     }
 }

@@ -33,7 +33,7 @@ fn check(launch: &Launch, out: &mut Findings) {
         plugin.filter(|jar| !jar.shims.is_empty() && jar.shim_for(theirs.as_str()).is_none());
     let has_manager = plugin.is_some()
         && launch.conf.known("spark.shuffle.manager").is_some_and(is_shuffle_manager);
-    let master = launch.conf.get("spark.master").and_then(|master| master.span());
+    let master = launch.conf.span("spark.master");
     let finding =
         out.report(master, format!("this is Spark {ours}, but {worker} has Spark {theirs}"));
     finding
