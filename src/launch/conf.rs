@@ -173,13 +173,9 @@ impl Conf {
         self.iter().chain(self.later.iter().map(|(setting, _)| (setting.key.with_gaps(), setting)))
     }
 
-    /// The settings as executors get them, if the program has replaced their jars.
-    pub(super) fn with_programs_jars(&self) -> Option<Self> {
-        let jars = self.too_late.iter().find(|it| it.key.with_gaps() == "spark.jars")?;
-        Some(Self {
-            settings: BTreeMap::from([(jars.key.to_string(), jars.clone())]),
-            ..Self::default()
-        })
+    /// The list with which the program replaces the jars of executors.
+    pub(super) fn programs_jars(&self) -> Option<&Setting> {
+        self.too_late.iter().find(|it| it.key.with_gaps() == "spark.jars")
     }
 
     fn set(&mut self, key: Text, value: Text, source: Source) {

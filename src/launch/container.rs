@@ -143,7 +143,7 @@ impl Shipped {
             Provenance::Application if launch.deploy_mode == DeployMode::Client => return None,
             Provenance::Application => Some(APPLICATION.into()),
             Provenance::Setting { key: "spark.jars.packages", .. } => Some(package_name(&jar.text)),
-            Provenance::Setting { key, part, .. } => {
+            Provenance::Setting { key, part: Some(part), .. } => {
                 let item = launch.conf.value(key)?.slice(part.clone()).trim();
                 // The matches of a pattern keep their own names.
                 without_alias(&item)

@@ -28,7 +28,8 @@ pub enum Provenance {
     Setting {
         key: &'static str,
         name: String,
-        part: Range<usize>,
+        /// `None` in a value that is not the one in effect, such as a list that the program sets too late.
+        part: Option<Range<usize>>,
     },
     Application,
     SparkHome,
@@ -134,6 +135,14 @@ impl ClassPathEntry {
     pub fn key(&self) -> Option<&'static str> {
         match self.provenance {
             Provenance::Setting { key, .. } => Some(key),
+            _ => None,
+        }
+    }
+
+    /// The setting in effect that names it, and where in its value.
+    pub fn place(&self) -> Option<(&'static str, Range<usize>)> {
+        match &self.provenance {
+            Provenance::Setting { key, part, .. } => Some((key, part.clone()?)),
             _ => None,
         }
     }

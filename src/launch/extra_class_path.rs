@@ -25,6 +25,9 @@ pub(super) enum Start<'a> {
     Unknown,
 }
 
+/// Names the source of a part of a value.
+pub(super) type PartProvenance<'a> = &'a dyn Fn(Range<usize>) -> Provenance;
+
 pub(super) struct ClassPath<'a> {
     pub files: &'a Files<'a>,
     pub machine: Machine,
@@ -32,12 +35,7 @@ pub(super) struct ClassPath<'a> {
 }
 
 impl ClassPath<'_> {
-    /// `provenance` names the source of the given part of `value`.
-    pub fn read(
-        &self,
-        value: &Text,
-        provenance: &dyn Fn(Range<usize>) -> Provenance,
-    ) -> Vec<ClassPathEntry> {
+    pub fn read(&self, value: &Text, provenance: PartProvenance) -> Vec<ClassPathEntry> {
         if crate::spark::keys::has_reference(value.with_gaps()) {
             let content =
                 unread(&Text::default(), "Spark substitutes a part of it", Supply::UNKNOWN);

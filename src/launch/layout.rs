@@ -144,13 +144,13 @@ impl Layout<'_> {
         let mut jars =
             if in_container { reader.of_setting(conf, "spark.yarn.dist.jars") } else { Vec::new() };
         // The program's list replaces the command's for executors, but YARN has shipped that already.
-        let programs = if side == Side::Executor { conf.with_programs_jars() } else { None };
+        let programs = if side == Side::Executor { conf.programs_jars() } else { None };
         if programs.is_none()
             || !matches!(self.launch.cluster, Cluster::Standalone | Cluster::Kubernetes)
         {
             jars.extend(reader.of_setting(conf, "spark.jars"));
         }
-        jars.extend(programs.iter().flat_map(|conf| reader.of_setting(conf, "spark.jars")));
+        jars.extend(programs.into_iter().flat_map(|setting| reader.of_program(setting)));
         let home = self.launch.env.get("HOME").and_then(Text::known);
         jars.extend(packages::read(conf, self.files, home));
         match side {
@@ -188,12 +188,8 @@ impl Layout<'_> {
     }
 
     fn class_path_in(&self, key: &'static str, reader: &ClassPath) -> Vec<Arc<ClassPathEntry>> {
-        read_setting(&self.launch.conf, key, |setting| {
-            reader.read(&setting.value, &|part| Provenance::Setting {
-                key,
-                name: setting.name().to_owned(),
-                part,
-            })
+        read_setting(&self.launch.conf, key, |setting, provenance| {
+            reader.read(&setting.value, provenance)
         })
     }
 

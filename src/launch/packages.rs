@@ -26,12 +26,10 @@ pub(super) fn read(conf: &Conf, files: &Files, home: Option<&str>) -> Vec<Arc<Cl
         None => home.iter().flat_map(|home| [home.join(".ivy2"), home.join(".ivy2.5.2")]).collect(),
     };
     let caches = Caches { ivy, maven: home.map(|home| home.join(".m2/repository")) };
-    read_setting(conf, KEY, |setting| {
+    read_setting(conf, KEY, |setting, provenance| {
         let packages = parts(&setting.value, ',').into_iter().flat_map(|part| {
             let coordinates = setting.value.slice(part.clone()).trim();
-            let provenance =
-                Provenance::Setting { key: KEY, name: setting.name().to_owned(), part };
-            package(&coordinates, &provenance, files, &caches)
+            package(&coordinates, &provenance(part), files, &caches)
         });
         packages.collect()
     })

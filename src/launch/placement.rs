@@ -163,7 +163,7 @@ fn entries_to_keep(
     let Some(value) = launch.conf.value(key) else { return Vec::new() };
     let is_moved = |entry: &Arc<ClassPathEntry>| jars.iter().any(|jar| jar.is_same_file(entry));
     let is_replaced = |part: &std::ops::Range<usize>| {
-        let is_here = |entry: &&Arc<ClassPathEntry>| matches!(&entry.provenance, Provenance::Setting { key: k, part: p, .. } if *k == key && p == part);
+        let is_here = |entry: &&Arc<ClassPathEntry>| entry.place() == Some((key, part.clone()));
         let text = value.slice(part.clone());
         let stands_for_one = |entry: &Arc<ClassPathEntry>| {
             is_moved(entry) || (!entry.meant().is_empty() && entry.meant().iter().all(is_moved))
@@ -210,14 +210,8 @@ fn spell(launch: &ClassPaths, side: Side, jar: &ClassPathEntry) -> Option<Text> 
 }
 
 fn derivation(launch: &ClassPaths, jar: &ClassPathEntry, form: PathForm, source: &Text) -> Derived {
-    let is_sparks_pattern = match &jar.provenance {
-        Provenance::Setting { key, part, .. } => launch
-            .conf
-            .value(key)
-            .and_then(|list| list.with_gaps().get(part.clone()))
-            .is_some_and(|item| item.contains('*')),
-        _ => false,
-    };
+    let item = jar.place().and_then(|(key, part)| launch.conf.value(key)?.with_gaps().get(part));
+    let is_sparks_pattern = item.is_some_and(|item| item.contains('*'));
     Derived {
         form,
         source: source.clone(),

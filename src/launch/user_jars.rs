@@ -1,8 +1,9 @@
 //! Reads `--jars` and other lists of URIs as spark-submit does (DependencyUtils, 3.5).
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::extra_class_path::{lost, parts};
+use super::extra_class_path::{PartProvenance, lost, parts};
 use super::files::{Files, Machine, REFUSED_IN_LISTS, unseen, without_alias};
 use super::{ClassPathEntry, Conf, Content, IgnoredBecause, Location, Provenance, Setting};
 use crate::launch::Supply;
@@ -19,24 +20,26 @@ pub(super) struct UserJars<'a> {
 
 impl UserJars<'_> {
     pub fn of_setting(&self, conf: &Conf, key: &'static str) -> Vec<Arc<ClassPathEntry>> {
-        read_setting(conf, key, |setting| {
-            let items = parts(&setting.value, ',').into_iter();
-            let read = |part: std::ops::Range<usize>| {
-                let text = setting.value.slice(part.clone());
-                let provenance = Provenance::Setting { key, name: setting.name().to_owned(), part };
-                // A flag's items become absolute paths before anything trims them.
-                if setting.name() != key
-                    && text.trim().len() != text.len()
-                    && !text.trim().is_empty()
-                {
-                    let meant =
-                        self.item(text.trim(), &provenance).into_iter().map(Arc::new).collect();
-                    return vec![lost(text, &provenance, IgnoredBecause::Blank, meant)];
-                }
-                self.item(text.trim(), &provenance)
-            };
-            items.flat_map(read).collect()
-        })
+        read_setting(conf, key, |setting, provenance| self.list(setting, provenance))
+    }
+
+    pub fn of_program(&self, setting: &Setting) -> Vec<Arc<ClassPathEntry>> {
+        let provenance = |_| provenance_of("spark.jars", setting, None);
+        self.list(setting, &provenance).into_iter().map(Arc::new).collect()
+    }
+
+    fn list(&self, setting: &Setting, provenance: PartProvenance) -> Vec<ClassPathEntry> {
+        let is_flag = setting.name() != setting.key.with_gaps();
+        let read = |part: Range<usize>| {
+            let (text, provenance) = (setting.value.slice(part.clone()), provenance(part));
+            // A flag's items become absolute paths before anything trims them.
+            if is_flag && text.trim().len() != text.len() && !text.trim().is_empty() {
+                let meant = self.item(text.trim(), &provenance).into_iter().map(Arc::new).collect();
+                return vec![lost(text, &provenance, IgnoredBecause::Blank, meant)];
+            }
+            self.item(text.trim(), &provenance)
+        };
+        parts(&setting.value, ',').into_iter().flat_map(read).collect()
     }
 
     pub fn item(&self, text: Text, provenance: &Provenance) -> Vec<ClassPathEntry> {
@@ -118,16 +121,23 @@ impl UserJars<'_> {
 /// The entries of a list setting, then one lost entry for each repeat of it that was overridden.
 pub(super) fn read_setting(
     conf: &Conf,
-    key: &str,
-    read: impl Fn(&Setting) -> Vec<ClassPathEntry>,
+    key: &'static str,
+    read: impl Fn(&Setting, PartProvenance) -> Vec<ClassPathEntry>,
 ) -> Vec<Arc<ClassPathEntry>> {
     let Some(setting) = conf.get(key) else { return Vec::new() };
     let overridden = setting.own_values_lost().filter_map(|earlier| {
-        let meant: Vec<_> = read(earlier).into_iter().map(Arc::new).collect();
-        let provenance = meant.first()?.provenance.clone();
-        Some(lost(earlier.value.clone(), &provenance, IgnoredBecause::Overridden, meant))
+        let provenance = provenance_of(key, earlier, None);
+        let meant: Vec<_> =
+            read(earlier, &|_| provenance.clone()).into_iter().map(Arc::new).collect();
+        (!meant.is_empty())
+            .then(|| lost(earlier.value.clone(), &provenance, IgnoredBecause::Overridden, meant))
     });
-    read(setting).into_iter().chain(overridden).map(Arc::new).collect()
+    let entries = read(setting, &|part| provenance_of(key, setting, Some(part)));
+    entries.into_iter().chain(overridden).map(Arc::new).collect()
+}
+
+fn provenance_of(key: &'static str, setting: &Setting, part: Option<Range<usize>>) -> Provenance {
+    Provenance::Setting { key, name: setting.name().to_owned(), part }
 }
 
 /// Of two different jars with one file name, only the first is shipped.

@@ -10,7 +10,7 @@
 
 use super::failure::{advise, is_harmless_default, lost_entries, span, weigh_ignored};
 use crate::diagnostic::{Change, RuleId, Side};
-use crate::launch::{ClassPathEntry, IgnoredBecause, Launch, Provenance, placement};
+use crate::launch::{ClassPathEntry, IgnoredBecause, Launch, placement};
 use crate::rules::{Check, Findings, Rule};
 use crate::source::Text;
 use crate::spark::keys;
@@ -43,13 +43,16 @@ fn report(
     if entries.len() > 1 {
         finding.note(format!("{} entries of it are like that", entries.len()));
     }
-    let is_refused = matches!(
-        reason,
-        IgnoredBecause::Colons
-            | IgnoredBecause::RefusedPath
-            | IgnoredBecause::RefusedPattern
-            | IgnoredBecause::NotCoordinates
-    );
+    // spark-submit never sees a list that the program sets, and a session only logs a bad item.
+    let is_submitted = entry.key().is_none() || entry.place().is_some();
+    let is_refused = is_submitted
+        && matches!(
+            reason,
+            IgnoredBecause::Colons
+                | IgnoredBecause::RefusedPath
+                | IgnoredBecause::RefusedPattern
+                | IgnoredBecause::NotCoordinates
+        );
     let failure = if is_refused { None } else { weigh_ignored(finding, launch, entry) };
     if is_refused {
         finding.note("spark-submit will stop with an exception");
@@ -125,8 +128,7 @@ fn respell_all(
     let key = entries[0].key()?;
     let mut value = launch.conf.value(key)?.clone();
     for entry in entries.iter().rev() {
-        let Provenance::Setting { part, .. } = &entry.provenance else { return None };
-        value = value.replacing(part.clone(), &respell(launch, entry, reason)?);
+        value = value.replacing(entry.place()?.1, &respell(launch, entry, reason)?);
     }
     Some((key, value))
 }

@@ -52,6 +52,8 @@ fn missing_jar(
     let is_application = entry.provenance == Provenance::Application;
     let is_shipped = is_application || entry.key().and_then(|key| keys::find(key)?.ships).is_some();
     let is_uploaded = match launch.cluster {
+        // spark-submit never sees a list that the program sets.
+        _ if !is_application && entry.place().is_none() => false,
         Cluster::Yarn => !is_application || launch.deploy_mode == DeployMode::Cluster,
         Cluster::Kubernetes => launch.deploy_mode == DeployMode::Cluster,
         _ => false,

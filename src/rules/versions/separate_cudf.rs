@@ -10,7 +10,7 @@ use super::{Known, cudf_mismatch, known, plugin_jar, trips_duplicate_check};
 use crate::catalogue::{Kind, era};
 use crate::diagnostic::{Change, Diagnostic, Fix, RuleId, Severity};
 use crate::launch::native::SKIP_ARCHITECTURE_CHECK;
-use crate::launch::{ClassPathEntry, Jvm, Launch, Loader, Provenance, placement};
+use crate::launch::{ClassPathEntry, IgnoredBecause, Jvm, Launch, Loader, Provenance, placement};
 use crate::rules::{Check, Findings, Rule};
 use crate::source::Text;
 use crate::spark::keys;
@@ -111,21 +111,23 @@ fn chance_of_winning(launch: &Launch, extra: &ClassPathEntry) -> Option<Severity
 fn offer_removal(finding: &mut Diagnostic, launch: &Launch, extra: &ClassPathEntry) {
     let mut changes = Vec::new();
     let mut keys = Vec::new();
-    for entry in launch.entries().filter(|entry| entry.is_same_file(extra)) {
-        let Provenance::Setting { key, part, .. } = &entry.provenance else { return };
+    for entry in launch.entries().filter(|entry| {
+        entry.is_same_file(extra) && entry.ignored_because() != Some(&IgnoredBecause::Overridden)
+    }) {
+        let Some((key, part)) = entry.place() else { return };
         let (Some(setting), Some(separator)) = (launch.conf.get(key), keys::separator(key)) else {
             return;
         };
-        let item = setting.value.slice(part.clone());
+        let item = setting.value.slice(part);
         if item.with_gaps().contains('*') {
             return;
         }
-        if !keys.contains(key) {
+        if !keys.contains(&key) {
             let rest = setting.value.split(separator).into_iter();
             let rest: Vec<_> =
                 rest.filter(|other| other.trim().to_string() != item.trim().to_string()).collect();
-            changes.push(Change::set(*key, Text::join(&rest, &separator.to_string())));
-            keys.push(*key);
+            changes.push(Change::set(key, Text::join(&rest, &separator.to_string())));
+            keys.push(key);
         }
     }
     let title = format!("remove {}", extra.file_name());

@@ -7,7 +7,7 @@
 
 use crate::catalogue::{Kind, Release, Wanted};
 use crate::diagnostic::{Chance, RuleId, Safety};
-use crate::launch::{Launch, Provenance};
+use crate::launch::Launch;
 use crate::rules::{Check, Findings, Rule};
 
 pub const RULE: Rule = Rule::error(RuleId::UnknownRelease, Check::Launch(check));
@@ -16,9 +16,7 @@ const KEY: &str = "spark.jars.packages";
 
 fn check(launch: &Launch, out: &mut Findings) {
     for jar in launch.jars_of(Kind::PLUGIN).into_iter().filter(|jar| jar.library().is_none()) {
-        let (Provenance::Setting { key: KEY, part, .. }, Some(setting)) =
-            (&jar.provenance, launch.conf.get(KEY))
-        else {
+        let (Some((KEY, part)), Some(setting)) = (jar.place(), launch.conf.get(KEY)) else {
             continue;
         };
         let Some((plugin, version)) =
