@@ -68,8 +68,11 @@ fn check(launch: &Launch, out: &mut Findings) {
             continue;
         };
         weigh(finding, launch, key);
-        let all: Vec<_> =
-            lost.iter().flat_map(|earlier| items(&earlier.value)).filter(is_lost).collect();
+        // A Java option may be several words, as in `--add-opens X`, so none of them can be left out.
+        let all: Vec<_> = match separator {
+            ' ' => lost.iter().map(|earlier| earlier.value.clone()).collect(),
+            _ => lost.iter().flat_map(|earlier| items(&earlier.value)).filter(is_lost).collect(),
+        };
         let merged = Text::join(
             all.iter().chain([&setting.value]).filter(|item| !item.is_empty()),
             &separator.to_string(),
