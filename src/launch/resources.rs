@@ -5,7 +5,7 @@ use crate::input::Program;
 use crate::spark::arguments::ApplicationKind;
 
 pub const MIB: u64 = 1 << 20;
-const LEAST_OVERHEAD: &str = "spark.executor.minMemoryOverhead";
+const LEAST_OVERHEAD_MIB: u64 = 384;
 
 /// Who a resource is requested for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -146,15 +146,29 @@ impl Settings {
         if let Some(setting) = self.overhead_setting() {
             return self.mib(setting.key.with_gaps(), MIB);
         }
-        let default =
-            if self.is_python() && self.cluster == Cluster::Kubernetes { 0.4 } else { 0.1 };
-        let keys = ["spark.executor.memoryOverheadFactor", "spark.kubernetes.memoryOverheadFactor"];
-        let factor = match keys.iter().find_map(|key| self.conf.value(key)) {
-            Some(factor) => parse_double(factor.known()?)?,
-            None => default,
-        };
-        let least = self.mib(LEAST_OVERHEAD, MIB)?;
-        Some(((self.executor_heap_mib()? as f64 * factor) as u64).max(least))
+        let mut factor = 0.1;
+        if self.cluster == Cluster::Kubernetes {
+            // The step that builds the driver's pod raises it, so client mode does without.
+            if self.is_python() && self.deploy_mode == DeployMode::Cluster {
+                factor = 0.4;
+            }
+            factor = self.factor("spark.kubernetes.memoryOverheadFactor", factor)?;
+        }
+        self.default_overhead_mib(Holder::Executor, self.executor_heap_mib()?, factor)
+    }
+
+    /// BasicExecutorFeatureStep.scala and yarn/Client.scala, 3.5 and 4.0.
+    fn default_overhead_mib(&self, holder: Holder, heap_mib: u64, factor: f64) -> Option<u64> {
+        let factor =
+            self.factor(&format!("spark.{}.memoryOverheadFactor", holder.name()), factor)?;
+        let key = format!("spark.{}.minMemoryOverhead", holder.name());
+        let least =
+            self.conf.get(&key).map_or(Some(LEAST_OVERHEAD_MIB), |_| self.mib(&key, MIB))?;
+        Some(u64::from((heap_mib as f64 * factor) as u32).max(least))
+    }
+
+    fn factor(&self, key: &str, default: f64) -> Option<f64> {
+        self.conf.value(key).map_or(Some(default), |factor| parse_double(factor.known()?))
     }
 
     /// What Spark's own off-heap store and PySpark are given.
@@ -187,10 +201,8 @@ impl Settings {
         let overhead = format!("{key}Overhead");
         let overhead = match self.conf.get(&overhead) {
             Some(_) => self.mib(&overhead, MIB)?,
-            None => {
-                let factor = self.conf.known(&format!("{overhead}Factor")).and_then(parse_double);
-                ((heap as f64 * factor.unwrap_or(0.1)) as u64).max(self.mib(LEAST_OVERHEAD, MIB)?)
-            }
+            None if self.deploy_mode == DeployMode::Client => (heap / 10).max(LEAST_OVERHEAD_MIB),
+            None => self.default_overhead_mib(Holder::Driver, heap, 0.1)?,
         };
         Some((key, heap + overhead))
     }

@@ -106,7 +106,7 @@ pub const KEYS: &[Key] = &[
     typed("spark.shuffle.service.enabled", Switch),
     typed("spark.sql.files.maxPartitionBytes", Bytes),
     typed("spark.task.cpus", Count).or("1"),
-    text("spark.executor.minMemoryOverhead").or("384m"),
+    text("spark.executor.minMemoryOverhead"),
     text("spark.testing.reservedMemory").or("314572800"),
     text("spark.yarn.am.memory").or("512m"),
     text("spark.yarn.queue").or("default"),
