@@ -1,11 +1,14 @@
 //! The classes that settings name, and which loader of which side is asked for each.
 
+use std::sync::Arc;
+
 use super::{ClassPathEntry, ClassPaths, Cluster, DeployMode, Loader, Lookup, Provenance};
-use crate::catalogue::Kind;
+use crate::catalogue::{Kind, Shim};
 use crate::diagnostic::Side;
 use crate::jvm::{dotted_name, internal_name};
 use crate::source::Text;
-use crate::spark::features::{self, Feature};
+use crate::spark::Version;
+use crate::spark::features::{self, Feature, Number};
 use crate::spark::keys::{Executors, KEYS, Key, Need};
 
 /// A class that a side must be able to load.
@@ -58,27 +61,33 @@ impl RequiredClass {
         if let Some(is_new_enough) = launch.spark_has(self.with_user_jars) {
             return Some(!is_new_enough);
         }
-        let plugin =
-            holder.and_then(ClassPathEntry::artifact).filter(|jar| jar.kind == Kind::PLUGIN);
-        let shims = plugin.into_iter().flat_map(|plugin| &plugin.shims);
-        let in_class_name = self.class.with_gaps().split('.').find_map(spark_of_shim);
-        let oldest = in_class_name
-            .or_else(|| shims.filter_map(|shim| spark_of_shim(&shim.to_string())).min());
-        // Only plugins from before 22.06 need a cudf beside them.
-        let has_old_pair =
-            holder.is_none() && launch.entries().any(|jar| jar.is_named_after(Kind::CUDF));
-        let is_unversioned = has_old_pair || plugin.is_some_and(|plugin| plugin.version.is_none());
-        // With nothing to go by, take Spark to be no older than the last release of 3.0.
-        let line = launch.spark.version.as_ref().map(|version| version.number);
-        let oldest = line.or(oldest).or((!is_unversioned).then_some(features::LAST_OF_3_0))?;
+        let oldest = match &launch.spark.version {
+            Some(line) => line.number,
+            None => self.oldest_spark(launch, holder)?,
+        };
         self.with_user_jars.includes(oldest).then_some(false)
     }
-}
 
-/// `spark351` and `spark330db` are for Spark 3.5.1 and 3.3.0.
-fn spark_of_shim(id: &str) -> Option<features::Number> {
-    let mut digits = id.strip_prefix("spark")?.chars().map(|digit| digit.to_digit(10));
-    Some([digits.next()??, digits.next()??, digits.next()??])
+    /// The oldest Spark that the launch's names allow.
+    fn oldest_spark(&self, launch: &ClassPaths, holder: Option<&ClassPathEntry>) -> Option<Number> {
+        let number = |version: &str| Some(Version::parse(version)?.number);
+        let of_shim = |shim: &Shim| number(&shim.spark_version());
+        let plugin =
+            holder.and_then(ClassPathEntry::artifact).filter(|jar| jar.kind == Kind::PLUGIN);
+        let in_class_name = Shim::of_class(self.class.with_gaps()).as_ref().and_then(of_shim);
+        let of_shims = in_class_name.or_else(|| plugin?.shims.iter().filter_map(of_shim).min());
+        // Only plugins from before 22.06 need a cudf beside them, and all but 22.04 run on 3.0.1.
+        let is_cudf = |jar: &Arc<ClassPathEntry>| {
+            jar.kind() != Kind::PLUGIN && jar.is_named_after(Kind::CUDF)
+        };
+        let is_old = (holder.is_none() || plugin.is_some_and(|it| it.version.is_none()))
+            && launch.entries().any(is_cudf);
+        // As in `comet-spark-spark4.1_2.13`.
+        let built_for =
+            launch.entries().filter_map(|jar| number(jar.artifact()?.spark.as_ref()?)).min();
+        // With nothing to go by, take Spark to be no older than the last release of 3.0.
+        of_shims.or((!is_old).then_some(features::LAST_OF_3_0)).max(built_for)
+    }
 }
 
 /// `None` when the side does not load the class; else the releases that load it late enough.
