@@ -30,7 +30,11 @@ pub fn mark(reading: &mut Reading, context: &Context) {
     let of_tests = |span: &Span| {
         let name = Path::new(span.file.name());
         let mut folders = name.strip_prefix(&context.cwd).unwrap_or(name).ancestors();
-        let is_tests = folders.any(|folder| TEST_FOLDERS.iter().any(|it| folder.ends_with(it)));
+        // pytest finds its modules by name, in any folder.
+        let file = name.file_name().unwrap_or_default().to_string_lossy();
+        let is_tests = file.ends_with("_test.py")
+            || (file.starts_with("test_") && file.ends_with(".py"))
+            || folders.any(|folder| TEST_FOLDERS.iter().any(|it| folder.ends_with(it)));
         is_tests.then(|| Chance::Likely.that("it is only a test's data"))
     };
     for launch in &mut reading.submissions {

@@ -9,7 +9,7 @@
 use super::spark_keys;
 use super::{checked, value};
 use crate::catalogue::settings::{self, Type};
-use crate::diagnostic::{Chance, Change, RuleId, Safety, Severity};
+use crate::diagnostic::{Change, RuleId, Safety, Severity};
 use crate::launch::Launch;
 use crate::rules::{Check, Findings, Rule};
 use crate::spark::keys::ValueType;
@@ -58,10 +58,6 @@ fn check(launch: &Launch, out: &mut Findings) {
             finding.note("Spark will not start with a heap that small");
         } else {
             finding.note("it is used as it stands, and nothing says so").impact(Severity::Warning);
-            let is_in_code = launch.submission.is_fragment() && !launch.submission.is_guide;
-            finding.unless(
-                is_in_code.then(|| Chance::Likely.that("it is a test's, and meant to be tiny")),
-            );
         }
     }
 }
