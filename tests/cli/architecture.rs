@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use regex::Regex;
 use walkdir::WalkDir;
@@ -23,9 +24,11 @@ fn modules() -> BTreeMap<String, String> {
 
 /// Each path that the `use` lines with this opening name, in full.
 fn imports(module: &str, code: &str, opening: &str) -> Vec<String> {
-    let line = Regex::new(&format!(r"(?m)^{opening} ([\w:]+?)::(\{{[^;]*\}}|\w+);")).unwrap();
+    static LINE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^(use|pub use) ([\w:]+?)::(\{[^;]*\}|\w+);").unwrap());
     let mut paths = Vec::new();
-    for (_, [start, names]) in line.captures_iter(code).map(|it| it.extract()) {
+    let lines = LINE.captures_iter(code).map(|it| it.extract().1);
+    for [_, start, names] in lines.filter(|[own, _, _]| *own == opening) {
         let mut base: Vec<_> = module.split("::").collect();
         for part in start.split("::") {
             match part {
