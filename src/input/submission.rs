@@ -8,6 +8,7 @@ use crate::diagnostic::Doubt;
 use crate::source::{Span, Text};
 use crate::syntax::Syntax;
 use crate::syntax::properties::Property;
+pub use crate::syntax::shell::Field as Word;
 
 /// The application of the `spark-submit` that Python runs to start its JVM.
 pub const PYSPARK_SHELL: &str = "pyspark-shell";
@@ -30,23 +31,6 @@ impl Program {
             Self::Pyspark => "pyspark",
             Self::SparkSql => "spark-sql",
         }
-    }
-}
-
-#[derive(Debug, Clone)]
-pub struct Word {
-    pub text: Text,
-    /// The word as written, quotes included, where a person would edit it: in the command, in
-    /// an array, or inside a string of options.
-    pub span: Option<Span>,
-    /// It has an unknown part that may make it several words or none, as `$OPTS` or `"$@"` can.
-    pub may_split: bool,
-}
-
-impl Word {
-    /// One that is written where its text is.
-    pub fn of(text: Text) -> Self {
-        Self { span: text.span(), text, may_split: false }
     }
 }
 

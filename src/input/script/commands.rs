@@ -8,7 +8,7 @@ use crate::input::{Code, Context, Program, Reading, Start, Submission, Word};
 use crate::source::Span;
 use crate::syntax::Syntax;
 use crate::syntax::python::Block;
-use crate::syntax::shell::{Field, Invocation};
+use crate::syntax::shell::Invocation;
 
 /// `received` is what the launcher gets, where a mistake makes that differ from what was meant.
 pub fn read(
@@ -20,10 +20,7 @@ pub fn read(
         let before = platforms.reading.submissions.len();
         if launcher::is_client(&command.words) {
             platforms.cwd = command.cwd.clone();
-            platforms.command(
-                &command.words.iter().cloned().map(word).collect::<Vec<_>>(),
-                &command.span,
-            );
+            platforms.command(&command.words, &command.span);
             for launch in &mut platforms.reading.submissions[before..] {
                 (launch.variables, launch.is_alternative) =
                     (command.variables.clone(), command.is_alternative);
@@ -42,7 +39,7 @@ pub fn read(
 
 fn submission(program: Program, command: Invocation, context: &Context) -> Submission {
     let Invocation {
-        words,
+        mut words,
         env,
         variables,
         cwd,
@@ -56,7 +53,6 @@ fn submission(program: Program, command: Invocation, context: &Context) -> Submi
     } = command;
     let is_vendors =
         launcher::any_launcher(words[0].base_name()).is_some_and(|(_, is_vendors)| is_vendors);
-    let mut words: Vec<_> = words.into_iter().map(word).collect();
     let launcher = words.remove(0);
     Submission {
         unseen: is_vendors.then(|| "a vendor's launcher may add settings".to_owned()),
@@ -114,8 +110,4 @@ fn python(command: Invocation, context: &Context) -> Option<Reading> {
         ..submission(Program::SparkSubmit, command, context)
     };
     Some(Reading { submissions: vec![launch], ..Reading::default() })
-}
-
-pub fn word(Field { text, span, may_split }: Field) -> Word {
-    Word { text, span, may_split }
 }

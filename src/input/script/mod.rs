@@ -284,8 +284,7 @@ impl<'a> Reader<'a> {
         let commands = meant.invocations.into_iter().enumerate().map(|(index, launch)| {
             let run = counterparts.get(index).copied().flatten();
             let run = run.filter(|run| !candidate::same_words(run, &launch));
-            let received =
-                run.map(|run| run.words[1..].iter().cloned().map(commands::word).collect());
+            let received = run.map(|run| run.words[1..].to_vec());
             (launch, received)
         });
         let mut reading = commands::read(commands, self.context);

@@ -13,9 +13,10 @@ use crate::source::{Span, Text, Unknown};
 #[derive(Debug, Clone, Default)]
 pub struct Field {
     pub text: Text,
-    /// The word as written: in the command, in an array, or inside a string of options.
+    /// The word as written, quotes included, where a person would edit it: in the command, in
+    /// an array, or inside a string of options.
     pub span: Option<Span>,
-    /// An unknown part may make it several words or none.
+    /// It has an unknown part that may make it several words or none, as `$OPTS` or `"$@"` can.
     pub may_split: bool,
 }
 
@@ -76,6 +77,11 @@ impl From<Text> for Field {
 }
 
 impl Field {
+    /// One that is written where its text is.
+    pub fn of(text: Text) -> Self {
+        Self { span: text.span(), text, may_split: false }
+    }
+
     /// Any number of unknown words.
     pub fn several(text: Text) -> Self {
         Self { text, span: None, may_split: true }
