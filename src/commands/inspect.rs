@@ -53,17 +53,17 @@ pub fn inspect(paths: &[PathBuf], pattern: Option<&str>) -> Inspection {
             artifacts.extend(inspect_file(path, pattern, Shown::Whole));
             continue;
         }
-        let files = WalkDir::new(path)
-            .sort_by_file_name()
-            .into_iter()
-            .flatten()
-            .map(|file| file.into_path());
         let before = artifacts.len();
-        artifacts.extend(
-            files
-                .filter(|file| is_jar_or_library(file))
-                .flat_map(|file| inspect_file(&file, pattern, Shown::InAFolder)),
-        );
+        for found in WalkDir::new(path).sort_by_file_name() {
+            match found {
+                Ok(file) if is_jar_or_library(file.path()) => {
+                    artifacts.extend(inspect_file(file.path(), pattern, Shown::InAFolder))
+                }
+                Ok(_) => {}
+                Err(error) => artifacts
+                    .push(unreadable(error.path().unwrap_or(path), "the folder cannot be listed")),
+            }
+        }
         if artifacts.len() == before {
             artifacts.push(unreadable(path, "it holds no jar and no native library"));
         }

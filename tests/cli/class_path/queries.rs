@@ -1,7 +1,9 @@
 //! `which` and `inspect`.
 
+use std::os::unix::fs::DirBuilderExt;
+
 use super::*;
-use crate::support::{PLUGIN_ON, Plugin};
+use crate::support::{BINARY, PLUGIN_ON, Plugin, Run};
 
 #[test]
 fn which_names_the_winner_and_what_it_hides_on_each_side() {
@@ -104,4 +106,20 @@ fn inspect_shows_the_damaged_jar_that_fails_a_folder() {
     for command in [&["inspect", "lib"][..], &["inspect", "--class", "Absent", "lib"]] {
         project.run(command).assert_code(2).assert_stdout(&["lib/a.jar", "damaged  a/B.class"]);
     }
+}
+
+#[test]
+fn inspect_names_a_folder_that_it_cannot_list() {
+    let project = spark("3.5.1");
+    let closed = project.path("lib/closed");
+    std::fs::DirBuilder::new().mode(0o000).create(&closed).unwrap();
+    let mut inspect = project.command();
+    if closed.read_dir().is_ok() {
+        // Root may list anything, unless it gives up that right.
+        inspect = project.command_for("/usr/bin/setpriv");
+        inspect.args(["--bounding-set=-dac_override,-dac_read_search", BINARY]);
+    }
+    let run = Run::of(inspect.args(["inspect", "lib"]));
+    std::fs::remove_dir(closed).unwrap();
+    run.assert_code(2).assert_stdout(&["rapids.jar", "lib/closed: cannot be read"]);
 }
