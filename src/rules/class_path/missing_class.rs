@@ -77,7 +77,13 @@ fn suggest(finding: &mut Diagnostic, launch: &Launch, failure: &LoadFailure) {
         setting.and_then(|setting| Some((setting, nearest_class(launch, &failure.target.class)?)))
     {
         let written = failure.need.class.with_gaps();
-        let at = setting.value.with_gaps().find(written).unwrap_or_default();
+        let list = setting.value.with_gaps();
+        let is_whole_item = |&(at, _): &(usize, _)| {
+            let (before, after) = (list[..at].trim_end(), list[at + written.len()..].trim_start());
+            (before.is_empty() || before.ends_with(','))
+                && (after.is_empty() || after.starts_with(','))
+        };
+        let at = list.match_indices(written).find(is_whole_item).map_or(0, |(at, _)| at);
         let change: Change = setting.replacing(at..at + written.len(), &meant.as_str().into());
         finding.help(format!("did you mean {meant}?")).fix(
             Safety::Unsafe,

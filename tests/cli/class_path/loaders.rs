@@ -284,3 +284,20 @@ fn jars_in_unset_variables_still_get_both_class_paths() {
         .lint(&format!("spark-submit {STANDALONE} {PLUGIN_ON} --jars $RAPIDS_JAR job.py"))
         .assert_clean();
 }
+
+#[test]
+fn a_misspelt_class_is_corrected_and_not_an_earlier_one_that_starts_the_same() {
+    let project = Project::with_spark("3.5.1");
+    let plugin = project.plugin("24.10.1");
+    let plugins = "spark.plugins=com.nvidia.spark.SQLPlugin,com.nvidia.spark.SQLPlugi";
+    project.write(
+        "submit.sh",
+        format!("spark-submit --master local --jars {plugin} --conf {plugins} job.py\n"),
+    );
+    project.run(&["lint", "--fix", "--unsafe-fixes", "submit.sh"]);
+    assert!(
+        project.read("submit.sh").contains(&format!("{plugins}n ")),
+        "{}",
+        project.read("submit.sh")
+    );
+}
