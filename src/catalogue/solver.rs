@@ -192,8 +192,10 @@ impl Wanted {
                     } else {
                         ""
                     };
+                let may_come = spark.has(spark::features::STILL_GETS_SHIMS) != Some(false);
+                let later = if may_come { "look for a later one, or " } else { "" };
                 format!(
-                    "no release up to {newest} supports Spark {spark}{workers}: look for a later one, or use Spark {other} and {build}"
+                    "no release up to {newest} supports Spark {spark}{workers}: {later}use Spark {other} and {build}"
                 )
             }
             _ => match first(Self { gpus: Vec::new(), ..self.clone() })

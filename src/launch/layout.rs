@@ -232,10 +232,8 @@ impl Layout<'_> {
         if let Some((home, machine)) = recorded.or(here.map(|home| (home, Machine::Submitter))) {
             return self.jars_of_home(&home.join("jars"), machine);
         }
-        let why = self
-            .files
-            .out_of_sight(machine)
-            .unwrap_or("no Spark is installed here; pass --spark-home");
+        let why =
+            self.files.out_of_sight(machine).unwrap_or("no Spark is in sight; pass --spark-home");
         // A jar that the launch names inside Spark's own folder is on the system class path too.
         let is_installed = |jar: &&Arc<ClassPathEntry>| {
             let path = Location::of(&jar.text).path().map(Text::to_string).unwrap_or_default();

@@ -59,3 +59,11 @@ fn lint_has_no_quarrel_with_what_versions_recommends() {
         assert!(report.rules().iter().all(|it| *it == "library-not-accelerated"), "{report}");
     }
 }
+
+#[test]
+fn a_later_plugin_is_held_out_only_for_a_spark_that_still_gets_shims() {
+    for (spark, may_come) in [("2.4.8", false), ("3.5.99", true)] {
+        let run = Project::new().run(&["versions", "--spark-version", spark]);
+        assert_eq!(run.assert_code(1).stdout.contains("a later one"), may_come, "{run}");
+    }
+}
