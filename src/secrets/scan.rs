@@ -133,6 +133,11 @@ impl<'a> Named<'a> {
             let len = word_len(rest, &[',', ')', ']']);
             return rest[..len].contains(['"', '\'']).then_some((rest, len));
         }
+        // As SQL has it: `OPTIONS (password '...')`.
+        let is_sql = self.name.eq_ignore_ascii_case("password") && next.starts_with(['\'', '"']);
+        if is_sql && !is_quoted && next.len() < after.len() {
+            return Some((next, word_len(next, &[',', ')'])));
+        }
         if self.name.starts_with('-') && next.len() < after.len() {
             let rest = next.trim_start_matches([' ', '\t', '\\', '\r', '\n']);
             return (!rest.starts_with('-')).then(|| word(rest));

@@ -183,6 +183,7 @@ fn in_the_options_of_other_programs() {
         "curl -u me:s3cr http://host/a;",
         "curl -su 'me:s3cr' http://host/a;",
         "curl --user=me:s3cr http://host/a;",
+        "spark-sql -e \"create table t using jdbc options (user 'me', PASSWORD 's3cr')\";",
         "mysql -uroot -ps3cr -e 'select 1';",
         "sshpass -p 's3cr s3cr' ssh host true;",
         "echo spark.kafka.basic.auth.user.info=key:s3cr;",
