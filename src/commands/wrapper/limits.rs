@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Change, Diagnostic, Safety, Severity};
 use crate::fix::{self, Corrected};
-use crate::input::{PYSPARK_SHELL, Submission, Word};
+use crate::input::{PYSPARK_SHELL, Program, Submission, Word};
 use crate::launch::{Launch, Source};
 use crate::lint::Linter;
 use crate::spark::arguments;
@@ -16,7 +16,7 @@ pub fn correct(linter: &Linter, submission: &Submission, sites_words: usize) -> 
         let [old, new] = [&launch.submission.args, &changed.args].map(|words| shapes(words));
         found.severity == Severity::Error
             && new.starts_with(&old[..sites_words])
-            && from_application(&old) == from_application(&new)
+            && not_sparks(&old, changed.program) == not_sparks(&new, changed.program)
             && found
                 .fix
                 .iter()
@@ -30,12 +30,18 @@ fn shapes(words: &[Word]) -> Vec<&str> {
     words.iter().map(|word| word.text.with_gaps()).collect()
 }
 
-/// As spark-submit divides the words, whatever was meant.
-fn from_application<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
-    let mut steps = arguments::walk(words);
-    let application =
-        steps.find(|(_, word)| word.is_none_or(|it| arguments::option_of(it).is_none()));
-    application.and_then(|(at, _)| words.get(at..)).unwrap_or_default()
+/// The application's words, as spark-submit divides them, whatever was meant.
+fn not_sparks<'a>(words: &[&'a str], program: Program) -> Vec<&'a str> {
+    let mut others = arguments::walk(words)
+        .filter(|(_, word)| word.is_none_or(|it| arguments::option_of(it).is_none()))
+        .map(|(at, _)| at);
+    match program {
+        // Spark reads on past a shell's own options.
+        Program::SparkShell | Program::SparkSql => {
+            others.filter_map(|at| words.get(at)).copied().collect()
+        }
+        _ => others.next().and_then(|at| words.get(at..)).unwrap_or_default().to_vec(),
+    }
 }
 
 /// Whether the change replaces only what we can see, and lasts.

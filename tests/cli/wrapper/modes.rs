@@ -91,11 +91,14 @@ fn other_actions_and_unknown_options_pass_straight_through() {
 #[test]
 fn each_shell_is_corrected_and_keeps_its_own_options() {
     for (name, own) in [("spark-shell", "-i job.py"), ("pyspark", ""), ("spark-sql", "-e select")] {
-        let (project, options) = fixable();
-        let wrapper = link(&project, format!("bin/{name}"));
-        let run = Run::of(project.command_for(wrapper).args(words(&format!("{options} {own}"))));
-        assert_fixed_once(&project, &run, name);
-        assert!(project.launched().unwrap().join(" ").contains(own));
+        for (before, after) in [("", own), (own, "")] {
+            let (project, options) = fixable();
+            let wrapper = link(&project, format!("bin/{name}"));
+            let line = format!("{before} {options} {after}");
+            let run = Run::of(project.command_for(wrapper).args(words(&line)));
+            assert_fixed_once(&project, &run, name);
+            assert!(project.launched().unwrap().join(" ").contains(own));
+        }
     }
 }
 
