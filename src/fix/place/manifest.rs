@@ -2,6 +2,7 @@
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
+use super::Candidates;
 use super::lines::{
     after_on_line, before_on_line, delete, delete_with_line, insert_at, insert_line_after,
     line_ending,
@@ -36,29 +37,50 @@ pub fn remove(spec: &Node, span: &Span) -> Option<Vec<Edit>> {
 }
 
 /// Adds settings to `sparkConf`, which is made if there is none.
-pub fn add(spec: &Node, settings: &[(String, Text)]) -> Option<Vec<Edit>> {
+pub fn add(spec: &Node, settings: &[(String, Text)]) -> Candidates {
     let conf = spec.entry(SPARK_CONF);
     let model = conf.and_then(|conf| own_entries(&conf.value).last());
     let lines: Vec<String> = settings.iter().map(|(key, value)| line(key, value, model)).collect();
-    let edit = match (conf, model) {
+    let edits = match (conf, model) {
         (Some(conf), Some(last)) if conf.value.is_flow() => {
             let end = extent(last);
-            insert_at(&end, end.range.end, format!(", {}", lines.join(", ")))
+            vec![insert_at(&end, end.range.end, format!(", {}", lines.join(", ")))]
         }
         (Some(conf), Some(last)) => {
-            // The last entry of a templated map may be inside a conditional.
-            let between = conf.key.span.to(&extent(last));
-            let is_templated = between.text().lines().any(|it| it.trim_start().starts_with('{'));
-            let place = if is_templated { conf.key.span.clone() } else { extent(last) };
-            below(&place, &indentation(&last.key.span), &lines)
+            let places = places_in(conf, last, settings).into_iter();
+            places.map(|place| below(&place, &indentation(&last.key.span), &lines)).collect()
         }
         (Some(conf), None) if conf.value.is_flow() => {
-            Edit { span: conf.value.span.clone(), replacement: format!("{{{}}}", lines.join(", ")) }
+            let replacement = format!("{{{}}}", lines.join(", "));
+            vec![Edit { span: conf.value.span.clone(), replacement }]
         }
-        (Some(conf), None) => below(&conf.key.span, &(indentation(&conf.key.span) + "  "), &lines),
-        (None, _) => new_spark_conf(spec, &lines)?,
+        (Some(conf), None) => {
+            vec![below(&conf.key.span, &(indentation(&conf.key.span) + "  "), &lines)]
+        }
+        (None, _) => Vec::from_iter(new_spark_conf(spec, &lines)),
     };
-    Some(vec![edit])
+    edits.into_iter().map(|edit| vec![edit]).collect()
+}
+
+/// The lines below which new entries may go. The last entry may be one that the same fix removes.
+fn places_in(conf: &Entry, last: &Entry, settings: &[(String, Text)]) -> Vec<Span> {
+    let top = conf.key.span.clone();
+    let is_directive = |line: &str| line.trim_start().starts_with('{');
+    let follows_directive = |entry: &Entry| top.to(&extent(entry)).text().lines().any(is_directive);
+    // Settings go under the same condition as the plugin, and else under none.
+    if let Some(plugin) = conf.value.entry("spark.plugins").filter(|it| follows_directive(it)) {
+        return vec![extent(plugin)];
+    }
+    let indentation = before_on_line(&last.key.span);
+    let is_inside = |line: &&str| is_directive(line) || line.starts_with(indentation);
+    let lines = top.file.text()[top.range.end..].lines().skip(1).take_while(is_inside);
+    let mut keys =
+        lines.filter_map(|line| Some(line.split_once(':')?.0.trim().trim_matches(['"', '\''])));
+    if keys.any(|key| settings.iter().any(|(new, _)| new == key)) {
+        // A branch that we did not read has it, and a key may not be there twice.
+        return Vec::new();
+    }
+    if follows_directive(last) { vec![top] } else { vec![extent(last), top] }
 }
 
 fn new_spark_conf(spec: &Node, lines: &[String]) -> Option<Edit> {

@@ -172,7 +172,7 @@ impl Target<'_> {
                 .unwrap_or_default(),
             Some(Syntax::Yaml) => {
                 let spec = input::manifest::spec_of(submission);
-                spec.and_then(|spec| manifest::add(&spec, settings)).into_iter().collect()
+                spec.map(|spec| manifest::add(&spec, settings)).unwrap_or_default()
             }
             Some(Syntax::Literals) => self.add_literals(settings),
             None => Vec::new(),

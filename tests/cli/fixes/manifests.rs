@@ -70,3 +70,49 @@ fn lists_and_number_fields_are_edited_where_they_are() {
 fn the_only_entry_of_a_map_is_changed() {
     edit("|  sparkConf:\n-    spark.executor.memory: \"8\"\n+    spark.executor.memory: \"8g\"\n");
 }
+
+#[test]
+fn a_templates_settings_go_under_the_plugins_condition() {
+    edit(
+        "|  mainApplicationFile: local:///job.py
+|  deps: {jars: [local:///opt/rapids-4-spark_2.12-24.10.1.jar]}
+|  sparkConf:
+|    spark.serializer: org.apache.spark.serializer.KryoSerializer
+|{{- if .Values.gpu }}
+|    spark.plugins: com.nvidia.spark.SQLPlugin
++    spark.kryo.registrator: com.nvidia.spark.rapids.GpuKryoRegistrator
+|{{- end }}
+",
+    );
+}
+
+#[test]
+fn a_key_that_another_branch_has_is_not_written_twice() {
+    edit(
+        "|  mainApplicationFile: local:///job.py
+|  deps: {jars: [local:///opt/rapids-4-spark_2.12-24.10.1.jar]}
+|  sparkConf:
+|    spark.serializer: org.apache.spark.serializer.KryoSerializer
+|    spark.plugins: com.nvidia.spark.SQLPlugin
+|{{- if .Values.plain }}
+|{{- else }}
+|    spark.kryo.registrator: our.Registrator
+|{{- end }}
+",
+    );
+}
+
+#[test]
+fn one_fix_removes_the_last_entry_and_adds_others() {
+    let project = Project::new();
+    project.write(
+        "job.yaml",
+        "apiVersion: sparkoperator.k8s.io/v1beta2\nkind: SparkApplication\nspec:\n  sparkVersion: 3.5.1\n  \
+         image: gpu\n  mainApplicationFile: local:///job.py\n  sparkConf:\n    \
+         spark.jars: local:///opt/rapids-4-spark_2.12-24.12.0.jar\n    \
+         spark.plugins: com.nvidia.spark.SQLPlugin\n    spark.task.resource.gpu.amount: \"1\"\n",
+    );
+    project.run(&["generate", "--explain-only", "--fix", "job.yaml"]).assert_code(0);
+    let trial = project.read("job.yaml");
+    assert!(trial.contains("explainOnly") && !trial.contains("gpu.amount"), "{trial}");
+}
