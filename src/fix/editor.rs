@@ -11,6 +11,7 @@ use super::place::Target;
 use super::settle::{Settled, State, allowed_fix, settle, worsens};
 use super::{Checked, Revision, apply};
 use crate::diagnostic::{Change, Diagnostic, Edit, Fix, Safety, Severity};
+use crate::input::script::copied_variable;
 use crate::input::{Context, SourceProblem, Submission};
 use crate::launch::Launch;
 use crate::secrets::Secrets;
@@ -227,9 +228,13 @@ impl Editor<'_> {
     ) -> Option<String> {
         let secrets = Secrets::of_launch(launch);
         edits.iter().find_map(|Edit { span, replacement }| {
-            match secrets.strays(replacement, span.file.text()).is_empty() {
-                true => (self.scope.objection)(&span.file, found),
-                false => Some(format!("it would copy a secret into {}", span.file.name())),
+            let (text, name) = (span.file.text(), span.file.name());
+            if !secrets.strays(replacement, text).is_empty() {
+                return Some(format!("it would copy a secret into {name}"));
+            }
+            match copied_variable(replacement, text, self.context) {
+                Some(variable) => Some(format!("it would copy your own `${variable}` into {name}")),
+                None => (self.scope.objection)(&span.file, found),
             }
         })
     }

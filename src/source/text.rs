@@ -223,6 +223,12 @@ impl Text {
         self
     }
 
+    /// Records that it was filled in for `reference` before any shell saw it, as Compose does.
+    pub fn filled_in_for(&self, reference: Option<Span>) -> Self {
+        let origin = reference.map(|span| Origin { span, quoting: Quoting::Other });
+        origin.into_iter().fold(self.clone(), |text, origin| text.expanded_at(origin, None))
+    }
+
     /// Records one expansion that this text is all or part of.
     pub fn came_through(&mut self, expansion: &Arc<Expansion>) {
         for piece in self.pieces_mut() {

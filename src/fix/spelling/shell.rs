@@ -70,7 +70,11 @@ impl Spelling {
             let quoted =
                 quoted || (expansion.origin.quoting != Quoting::ShellBare && !carries_words);
             let value = text.slice(segment.range.clone());
-            if segment.whole_expansion().is_some() && is_code(code) && ok(expansion, &value) {
+            let is_notebooks = code.starts_with('{') && code.ends_with('}');
+            if segment.whole_expansion().is_some()
+                && (is_code(code) || is_notebooks)
+                && ok(expansion, &value)
+            {
                 let splits = value.with_gaps().contains(|c: char| " \t\n*?[".contains(c));
                 self.parts.push(Part::Expansion { code: code.into(), quoted: quoted || splits });
             } else {

@@ -48,7 +48,7 @@ fn pod(container: &Node, context: &Context) -> Reading {
             image
                 .env
                 .get(&found[1])
-                .cloned()
+                .map(|value| value.filled_in_for(it.span()))
                 .or_else(|| has_more.then(|| it.hidden("the cluster may supply it")))
         })
     };

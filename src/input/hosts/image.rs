@@ -109,7 +109,7 @@ pub fn expand(text: &Text, scopes: &[&BTreeMap<String, Text>]) -> Text {
             .filter(|value| !value.is_empty() && found.get(3).is_none_or(|it| it.as_str() != "+"));
         Some(
             value
-                .cloned()
+                .map(|value| value.filled_in_for(written.span()))
                 .unwrap_or_else(|| written.hidden("it is not set here; pass it with --env")),
         )
     })

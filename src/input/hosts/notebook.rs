@@ -160,8 +160,10 @@ fn fields(line: &Span, memory: &Memory) -> Vec<Patch> {
         };
         let name = code.split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
         let value = memory.variable(name)?;
-        let text =
-            if name == code { value.text(&span) } else { Value::Unknown(span.clone()).text(&span) };
+        let text = match name == code {
+            true => value.text(&span).filled_in_for(Some(span.clone())),
+            false => Value::Unknown(span.clone()).text(&span),
+        };
         Some(Patch { span, text })
     });
     patches.collect::<Option<_>>().unwrap_or_default()

@@ -17,7 +17,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use callers::callers_variables;
+pub use callers::{callers_variables, copied_variable};
 use candidate::{Kind, RepairCandidate};
 pub use launcher::{any_launcher, named as launcher_named};
 use layout::Layout;

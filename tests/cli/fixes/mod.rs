@@ -5,6 +5,7 @@ mod files;
 mod manifests;
 mod properties;
 mod random;
+mod references;
 mod scripts;
 
 use crate::support::Project;

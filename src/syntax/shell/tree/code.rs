@@ -90,7 +90,13 @@ impl Code {
     pub(super) fn span(&self, range: Range<usize>) -> Span {
         let segments = match &self.source {
             Source::String { text, place } => {
-                return text.slice(range).span().unwrap_or_else(|| place.clone());
+                let part = text.slice(range);
+                // A word that is all of a variable stands where the variable is used.
+                let first =
+                    part.pieces().next().map(|(_, piece)| &piece.via[..]).unwrap_or_default();
+                let whole = first.iter().rfind(|it| it.len == part.len());
+                let span = whole.map(|it| it.origin.span.clone()).or_else(|| part.span());
+                return span.unwrap_or_else(|| place.clone());
             }
             Source::File(segments) => segments,
         };
