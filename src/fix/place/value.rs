@@ -96,7 +96,9 @@ impl Rewriter<'_> {
         let origin = it.first.origin.as_ref().filter(verbatim)?;
         let edits = hunks.iter().map(|Hunk { old, new }| {
             let span = origin.span.part(old.start - it.range.start..old.end - it.range.start);
-            Some(Edit { span, replacement: (self.spell)(new, origin.quoting)? })
+            let spell = |text: &Text| (self.spell)(text, origin.quoting);
+            let replacement = spell(new).or_else(|| spell(&seen_from(&origin.span, new)))?;
+            Some(Edit { span, replacement })
         });
         edits.collect()
     }
@@ -144,6 +146,17 @@ impl Rewriter<'_> {
         let mut outwards = links.skip_while(|span| **span != origin.span);
         outwards.any(|span| self.word.contains(span)).then_some(origin)
     }
+}
+
+/// What a literal keeps of its own text is plain text there, and no copy of another value.
+fn seen_from(literal: &Span, text: &Text) -> Text {
+    let mut text = text.clone();
+    for piece in text.pieces_mut().iter_mut().filter(|it| it.derived.is_none()) {
+        if piece.origin.take_if(|it| literal.contains(&it.span)).is_some() {
+            piece.via = Default::default();
+        }
+    }
+    text
 }
 
 /// A variable that names one jar keeps naming that jar, whatever is put beside it or in its place.
