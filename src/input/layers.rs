@@ -39,8 +39,10 @@ pub enum Start {
 pub enum Later {
     Builder,
     ConfSet,
-    /// `spark.conf.set` inside a `try`.
+    /// `spark.conf.set` where its exception is caught.
     GuardedConfSet,
+    /// Packages on a builder, which Delta's helper then replaces.
+    BeforeDelta,
 }
 
 /// What a platform or an image gives to a launch.

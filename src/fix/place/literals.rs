@@ -7,6 +7,7 @@ use super::lines::{
 };
 use super::value::{Reach, Rewriter};
 use crate::diagnostic::Edit;
+use crate::input::python::DELTA_HELPER;
 use crate::source::{Quoting, Span, Text};
 
 /// Text that means itself inside any kind of quotes, in any of these languages.
@@ -36,7 +37,16 @@ pub fn change(old: &Text, new: &Text, entry: &Span) -> Candidates {
         let [Edit { span, replacement }] = edits else { return None };
         Some(vec![Edit { span: span.clone(), replacement: format!("\"{replacement}\"") }])
     });
-    edits.into_iter().chain(quoted).collect()
+    edits.into_iter().chain(quoted).chain(extra_packages(old, new, entry)).collect()
+}
+
+/// Delta's helper drops any package that is not in this argument.
+fn extra_packages(old: &Text, new: &Text, call: &Span) -> Option<Vec<Edit>> {
+    let code = call.text().strip_suffix(')').filter(|it| it.contains(DELTA_HELPER))?;
+    let added = plain(&new.strip_prefix(old.with_gaps())?.strip_prefix(",")?)?;
+    let end = call.range.start + code.trim_end().trim_end_matches(',').len();
+    let argument = format!(", extra_packages=[\"{}\"]", added.replace(',', "\", \""));
+    Some(vec![insert_at(call, end, argument)])
 }
 
 pub fn remove(entry: &Span) -> Candidates {
@@ -71,6 +81,13 @@ fn is_statement(call: &Span) -> bool {
 /// Writes the settings beside `fellow`, in its form: a call, a pair, or an entry of a map.
 pub fn add(fellow: &Span, settings: &[(String, Text)]) -> Option<Vec<Edit>> {
     let (model, before) = (fellow.text(), before_on_line(fellow));
+    // An item of gcloud's `--properties`.
+    if model.split_once('=').is_some_and(|(key, _)| key.starts_with("spark") && !key.contains(' '))
+    {
+        let prefix = if model.starts_with("spark:") { "spark:" } else { "" };
+        let items = settings.iter().map(|(key, it)| Some(format!("{prefix}{key}={},", plain(it)?)));
+        return Some(vec![insert_at(fellow, fellow.range.start, items.collect::<Option<_>>()?)]);
+    }
     let quote = model.chars().find(|c| "\"'".contains(*c)).unwrap_or('"');
     let is_block_yaml = !model.starts_with(['.', '(', '[', '"', '\''])
         || (fellow.file.name().ends_with("ml") && !after_on_line(fellow).contains([',', '}']));

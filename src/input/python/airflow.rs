@@ -54,7 +54,16 @@ impl Dag {
         memory: &mut Memory,
         platforms: &mut Platforms,
     ) -> Option<Value> {
+        if let Some(task) = expanded(call, memory) {
+            return self.call(&task, memory, platforms);
+        }
         call.name.strip_prefix("airflow.")?;
+        if let Some(operator) = call.name.strip_suffix(".partial") {
+            let mut partial = Object { kind: PARTIAL, ..keywords(call) };
+            let value = Value::Str(operator.into());
+            partial.items.insert(0, Item { key: PARTIAL.into(), value, span: call.span.clone() });
+            return Some(memory.create(partial));
+        }
         let mut arguments = Object { kind: Object::DICT, ..self.defaults.clone() };
         let own_defaults = call.keyword("default_args").map(|it| memory.pairs(it));
         own_defaults.iter().for_each(|defaults| arguments.extend(defaults));
@@ -98,6 +107,26 @@ impl Dag {
 }
 
 const GENERATOR: &str = "ClusterGenerator";
+/// What `Operator.partial(...)` gives: the operator's name, and then its arguments.
+const PARTIAL: &str = "<partial>";
+
+/// The call of the operator that `.expand(...)` stands for. What differs by task is unknown.
+fn expanded(call: &Call, memory: &Memory) -> Option<Call> {
+    let partial = memory.object(call.receiver.as_ref()?).filter(|it| it.kind == PARTIAL)?;
+    let (operator, fixed) = partial.items.split_first()?;
+    let mut keywords: Vec<_> = fixed.iter().map(|it| (it.key.clone(), it.value.clone())).collect();
+    let is_open = match call.name.as_str() {
+        "expand" => {
+            let unknown = |key: &Text| Value::Unknown(key.span().unwrap_or(call.tail.clone()));
+            keywords.extend(call.keywords.iter().map(|(key, _)| (key.clone(), unknown(key))));
+            partial.is_open || call.is_open
+        }
+        "expand_kwargs" => true,
+        _ => return None,
+    };
+    let name = operator.value.known()?.to_owned();
+    Some(Call { name, keywords, is_open, ..Call::at(&call.span) })
+}
 
 fn in_connection(what: &str, span: &Span) -> Text {
     Text::unknown_at(span, what, "Airflow takes it from the connection")

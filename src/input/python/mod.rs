@@ -11,8 +11,8 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use self::airflow::Dag;
-pub use self::sessions::SUBMIT_ARGS;
 use self::sessions::{Birth, Session, Sessions};
+pub use self::sessions::{DELTA_HELPER, SUBMIT_ARGS};
 use super::kind::Kind;
 use super::platforms::Platforms;
 use super::request::Request;

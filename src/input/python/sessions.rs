@@ -2,17 +2,24 @@
 
 use std::collections::BTreeMap;
 
+use crate::catalogue::settings;
 use crate::input::{Later, PYSPARK_SHELL};
 use crate::source::{Origin, Quoting, Span, Text};
+use crate::spark::keys;
 use crate::syntax::properties::Property;
 use crate::syntax::python::{Call, Item, Memory, Object, Value};
 
 pub const SUBMIT_ARGS: &str = "PYSPARK_SUBMIT_ARGS";
+pub const DELTA_HELPER: &str = "configure_spark_with_delta_pip";
 
 const BUILDER: &str = "builder";
 const CONF: &str = "SparkConf";
 const SESSION: &str = "session";
 const SESSION_CONF: &str = "session.conf";
+
+const PACKAGES: &str = "spark.jars.packages";
+/// Where a builder keeps the packages that Delta's helper has replaced.
+const REPLACED: &str = "<replaced>";
 
 /// The number of the session that is alive, and of the one that started the JVM, or `None`.
 const ALIVE: &str = "<session>";
@@ -74,7 +81,7 @@ impl Sessions {
                 Some(self.get_or_create(&*memory.object(&receiver)?, call, memory))
             }
             (BUILDER | CONF, _) => configure(&receiver, call, memory),
-            (SESSION, "stop") => Some(self.stop(&call.span, memory)),
+            (SESSION, "stop" | "__exit__") => Some(self.stop(&call.span, memory)),
             (SESSION, "getConf") => {
                 Some(memory.create(Object { is_open: true, ..Object::new(CONF) }))
             }
@@ -82,6 +89,13 @@ impl Sessions {
                 let item =
                     memory.item(call.arg(0, "key")?, lower(call.arg(1, "value")?), &call.tail);
                 self.set_later(&item, call, memory)
+            }
+            (SESSION_CONF, "isModifiable") => {
+                let key = call.arg(0, "key")?.known()?;
+                let is_fixed = keys::is_refused_in_a_session(key)
+                    || keys::is_fixed_with_the_session(key)
+                    || settings::is_read_only_at_start(key);
+                is_fixed.then(|| Value::Bool(false, call.span.clone()))
             }
             (SESSION, "sql") => {
                 let statement = call.args.first()?.text(&call.span).trim();
@@ -112,7 +126,8 @@ impl Sessions {
                 Some(self.get_or_create(&context_settings(call, memory), call, memory))
             }
             _ if call.name.starts_with("findspark.") => self.findspark(call, memory),
-            // A helper such as Delta's adds to a builder, and gives it back.
+            (_, DELTA_HELPER) => add_delta(call, memory),
+            // Any other helper adds to a builder, and gives it back.
             _ => call
                 .values()
                 .find(|it| memory.kind(it) == BUILDER)
@@ -147,12 +162,15 @@ impl Sessions {
     fn add(&mut self, settings: &Object, birth: Birth, span: &Span, memory: &Memory) -> usize {
         let (is_open, env, assumed) =
             (settings.is_open, memory.environment(), memory.assumed.clone());
+        let later = settings
+            .get(REPLACED)
+            .and_then(|it| property(&packages_at(it.value.clone(), &it.span)));
         let settings = settings.items.iter().filter_map(property).collect();
         self.found.push(Session {
             span: span.clone(),
             settings,
             is_open,
-            later: Vec::new(),
+            later: Vec::from_iter(later.map(|it| (it, Later::BeforeDelta))),
             env,
             assumed,
             birth,
@@ -290,6 +308,34 @@ fn configure(receiver: &Value, call: &Call, memory: &mut Memory) -> Option<Value
     }
     memory.change(receiver, |own| own.extend(&added));
     Some(receiver.clone())
+}
+
+/// Delta's helper replaces the builder's packages with its own and `extra_packages`.
+fn add_delta(call: &Call, memory: &mut Memory) -> Option<Value> {
+    let builder = call.arg(0, "spark_session_builder").filter(|it| memory.kind(it) == BUILDER)?;
+    let unknown = |name, why| Text::unknown_at(&call.span, name, why);
+    let version = unknown("DELTA_VERSION", "it is that of the delta-spark which pip has installed");
+    let artifact =
+        unknown("DELTA_ARTIFACT", "it depends on the delta-spark which pip has installed");
+    let mut packages = vec![Text::join([&"io.delta".into(), &artifact, &version], ":")];
+    let extra = call.arg(1, "extra_packages").filter(|it| !matches!(it, Value::None(_)));
+    let list = extra.and_then(|it| memory.object(it)).filter(|it| it.kind == Object::LIST);
+    packages.extend(list.iter().flat_map(|it| &it.items).map(|it| it.value.text(&it.span)));
+    if list.map_or(extra.is_some() || call.is_open, |it| it.is_open) {
+        packages.push(unknown("extra_packages", "the program works it out"));
+    }
+    memory.change(builder, |own| {
+        if let Some(old) = own.get(PACKAGES).cloned() {
+            own.put(Item { key: REPLACED.into(), ..old });
+        }
+        own.put(packages_at(Value::Str(Text::join(&packages, ",")), &call.span));
+    });
+    Some(builder.clone())
+}
+
+fn packages_at(value: Value, span: &Span) -> Item {
+    let origin = Origin { span: span.clone(), quoting: Quoting::Other };
+    Item { key: Text::written(PACKAGES, Some(origin)), value, span: span.clone() }
 }
 
 fn context_settings(call: &Call, memory: &Memory) -> Object {

@@ -20,7 +20,8 @@ fn check(launch: &Launch, out: &mut Findings) {
     let is_lenient = launch.conf.written().any(|(key, _)| key == LENIENCE);
     for (setting, how) in &launch.conf.later {
         let key = setting.key.with_gaps();
-        if *how == Later::Builder || !keys::is_refused_in_a_session(key) {
+        let is_conf_set = matches!(how, Later::ConfSet | Later::GuardedConfSet);
+        if !is_conf_set || !keys::is_refused_in_a_session(key) {
             continue;
         }
         out.report(setting.key.span(), format!("{key} cannot be changed in a running session"))
@@ -29,8 +30,9 @@ fn check(launch: &Launch, out: &mut Findings) {
             .note("the call will raise an `AnalysisException`")
             .help("set it on the builder, or give it to spark-submit")
             .unless(
-                (*how == Later::GuardedConfSet)
-                    .then(|| Chance::Possible.that("the `try` around it goes on")),
+                (*how == Later::GuardedConfSet).then(|| {
+                    Chance::Possible.that("the program catches the exception and goes on")
+                }),
             )
             .unless(
                 is_lenient.then(|| {

@@ -5,11 +5,13 @@
 //! session, and loads no plugin. `spark.conf.set` takes the GPU amounts and the plugin's start-up
 //! settings, and they change nothing. In each case the setting reads back as if it had worked.
 //! It is an error where it leaves the driver without the plugin.
+//! Delta's `configure_spark_with_delta_pip` replaces the builder's packages, so give them to it as `extra_packages`.
 //!
 //! Give the setting to spark-submit, or to the first builder.
 
 use crate::catalogue::settings;
 use crate::diagnostic::{Chance, Change, RuleId, Severity, Side};
+use crate::input::python::DELTA_HELPER;
 use crate::input::{Later, Start};
 use crate::launch::{Launch, Setting};
 use crate::rules::{Check, Findings, Rule};
@@ -23,7 +25,13 @@ fn check(launch: &Launch, out: &mut Findings) {
     for setting in launch.conf.too_late.iter().filter(|it| differs(launch, it)) {
         for_the_jvm(launch, setting, out);
     }
-    for (setting, how) in launch.conf.later.iter().filter(|(it, _)| differs(launch, it)) {
+    for (setting, how) in &launch.conf.later {
+        if *how == Later::BeforeDelta {
+            before_delta(launch, setting, out);
+        }
+        if *how == Later::BeforeDelta || !differs(launch, setting) {
+            continue;
+        }
         let key = setting.key.with_gaps();
         let is_raised = *how != Later::Builder && keys::is_refused_in_a_session(key);
         let is_another_example = launch.submission.is_guide && *how == Later::Builder;
@@ -42,6 +50,25 @@ fn check(launch: &Launch, out: &mut Findings) {
                 .help("set it where the first session is made, or in the cluster's settings")
                 .unless(is_another_example.then(|| Chance::Likely.that("it is another example")));
         }
+    }
+}
+
+fn before_delta(launch: &Launch, setting: &Setting, out: &mut Findings) {
+    let key = setting.key.with_gaps();
+    // The helper brings Delta's own package.
+    let others = |list: &Text| -> Vec<Text> {
+        let items = list.split(',').into_iter().map(|it| it.trim());
+        items.filter(|it| !it.is_empty() && !it.with_gaps().starts_with("io.delta:")).collect()
+    };
+    let kept = launch.conf.value(key).map(others).unwrap_or_default();
+    let may_be_kept =
+        |item: &Text| kept.iter().any(|it| it.known().is_none_or(|it| it == item.with_gaps()));
+    if !others(&setting.value).iter().all(may_be_kept) {
+        out.report(setting.key.span(), format!("{DELTA_HELPER} replaces this value of {key}"))
+            .about(key)
+            .impact(Severity::Warning)
+            .note("these packages are never fetched")
+            .help("give them to that function, as `extra_packages=[...]`");
     }
 }
 

@@ -39,6 +39,9 @@ const HARMLESS: [&str; 22] = [
     "contains",
 ];
 
+/// Those of contextlib, pytest and unittest.
+const GUARDS: [&str; 4] = ["suppress", "raises", "assertRaises", "assertRaisesRegex"];
+
 impl<'a> Evaluator<'a> {
     pub(super) fn call(&mut self, written: &'a ast::ExprCall, span: &Span) -> Option<Value> {
         let (callee, receiver, name, tail) = match &*written.func {
@@ -216,21 +219,7 @@ impl<'a> Evaluator<'a> {
             let span = self.functions[number].0.span(self.functions[number].1.range());
             if !self.called.contains(&number) && self.library.cares_for(span.text()) {
                 self.memory.state = start.clone();
-                let (receiver, name, args, keywords, tail) =
-                    (None, String::new(), Vec::new(), Vec::new(), span.clone());
-                self.invoke(
-                    number,
-                    Call {
-                        receiver,
-                        name,
-                        args,
-                        keywords,
-                        is_open: true,
-                        is_guarded: false,
-                        span,
-                        tail,
-                    },
-                );
+                self.invoke(number, Call { is_open: true, ..Call::at(&span) });
                 waiting.extend(std::mem::replace(&mut seen, self.functions.len())..seen);
             }
         }
@@ -240,6 +229,9 @@ impl<'a> Evaluator<'a> {
         let span = &call.span;
         let texts = || call.args.iter().map(|it| it.text(span)).collect::<Vec<_>>();
         match (&call.receiver, call.name.as_str(), &call.args[..]) {
+            _ if GUARDS.contains(&call.last_name()) => {
+                Some(self.memory.create(Object::new(Object::GUARD)))
+            }
             _ if call.is_open && call.name != "dict" && call.name != "update" => None,
             (Some(Value::Str(text)), ..) => self.string_method(text, call),
             (Some(Value::Path(path)), name, _) => {

@@ -62,6 +62,8 @@ impl Object {
     pub const DICT: &str = "dict";
     pub const CLASS: &str = "class";
     pub const INSTANCE: &str = "instance";
+    /// A context manager that swallows an exception.
+    pub const GUARD: &str = "guard";
 
     pub fn new(kind: &'static str) -> Self {
         Self { kind, ..Self::default() }

@@ -6,7 +6,7 @@ use ruff_python_ast::{self as ast, ElifElseClause, Expr, Stmt};
 use ruff_text_size::Ranged;
 
 use super::memory::Frame;
-use super::{Evaluator, Item, Names, Object, Value};
+use super::{Call, Evaluator, Item, Names, Object, Value};
 use crate::source::Span;
 
 pub(super) enum Jump {
@@ -101,15 +101,7 @@ impl<'a> Evaluator<'a> {
                 });
                 self.maybe(&span, |this| this.suite(&it.orelse));
             }
-            Stmt::With(it) => {
-                for item in &it.items {
-                    let value = self.value(&item.context_expr);
-                    item.optional_vars
-                        .iter()
-                        .for_each(|name| self.store(name, value.clone(), &span));
-                }
-                self.suite(&it.body);
-            }
+            Stmt::With(it) => self.with(it, &span),
             Stmt::Try(it) => self.attempt(it, &span),
             Stmt::Match(it) => {
                 let before = self.memory.snapshot();
@@ -283,7 +275,42 @@ impl<'a> Evaluator<'a> {
         self.land(since, place, |jump| matches!(jump, Jump::Break));
     }
 
+    fn with(&mut self, statement: &'a ast::StmtWith, span: &Span) {
+        let (since, mut exits, mut is_guard) = (self.jumps.len(), Vec::new(), false);
+        for item in &statement.items {
+            let value = self.value(&item.context_expr);
+            item.optional_vars.iter().for_each(|name| self.store(name, value.clone(), span));
+            is_guard |= self.memory.kind(&value) == Object::GUARD;
+            exits.push(Call {
+                receiver: Some(value),
+                name: "__exit__".into(),
+                ..Call::at(&self.span(item))
+            });
+        }
+        if is_guard {
+            self.tries += 1;
+            self.maybe(span, |this| this.suite(&statement.body));
+            self.tries -= 1;
+        } else {
+            self.suite(&statement.body);
+        }
+        self.finally(since, &|this| {
+            exits.iter().for_each(|exit| drop(this.library.call(exit, &mut this.memory)))
+        });
+    }
+
+    /// Does the work on this path, and on each that has jumped since there were `since` jumps.
+    fn finally(&mut self, since: usize, work: &dyn Fn(&mut Self)) {
+        for (jump, state) in self.jumps.split_off(since) {
+            let present = std::mem::replace(&mut self.memory.state, state);
+            work(self);
+            self.jumps.push((jump, std::mem::replace(&mut self.memory.state, present)));
+        }
+        work(self);
+    }
+
     fn attempt(&mut self, statement: &'a ast::StmtTry, span: &Span) {
+        let since = self.jumps.len();
         let (before, guards) =
             (self.memory.snapshot(), usize::from(!statement.handlers.is_empty()));
         self.tries += guards;
@@ -298,6 +325,6 @@ impl<'a> Evaluator<'a> {
             self.suite(&handler.body);
             self.memory.merge(so_far, span);
         }
-        self.suite(&statement.finalbody);
+        self.finally(since, &|this| this.suite(&statement.finalbody));
     }
 }

@@ -27,7 +27,7 @@ pub struct Call {
     pub keywords: Vec<(Text, Value)>,
     /// `*` or `**` gives it arguments that are not known.
     pub is_open: bool,
-    /// It is inside a `try`.
+    /// It is inside a `try`, or a `with` that swallows exceptions.
     pub is_guarded: bool,
     pub span: Span,
     /// From the dot before its name, as in `.set("a", 1)`.
@@ -35,6 +35,20 @@ pub struct Call {
 }
 
 impl Call {
+    /// One with no name and no arguments.
+    pub fn at(span: &Span) -> Self {
+        Self {
+            receiver: None,
+            name: String::new(),
+            args: Vec::new(),
+            keywords: Vec::new(),
+            is_open: false,
+            is_guarded: false,
+            span: span.clone(),
+            tail: span.clone(),
+        }
+    }
+
     pub fn last_name(&self) -> &str {
         self.name.rsplit('.').next().unwrap_or_default()
     }

@@ -72,3 +72,20 @@ fn other_operators_go_through_their_platforms_readers() {
         );
     }
 }
+
+#[test]
+fn a_mapped_task_is_read_with_what_it_expands_unknown() {
+    for (rest, memory) in [
+        (".expand(application=['a.py'], executor_memory=['1g', '2g'])", Some("?")),
+        ("\ntask.expand_kwargs(load())", None),
+    ] {
+        let code = format!(
+            "from airflow.providers.a import SparkSubmitOperator\n\
+             task = SparkSubmitOperator.partial(task_id='a', conf={{'{TYPO}': 2}}){rest}\n"
+        );
+        let report = lint(&Project::new(), "dag.py", code);
+        assert_eq!(setting(report.assert_warning("unknown-setting"), 0, TYPO), Some("2"));
+        assert_eq!(setting(&report, 0, "spark.executor.memory"), memory);
+        assert_eq!(report.errors(), [""; 0], "{report}");
+    }
+}

@@ -86,3 +86,66 @@ fn what_the_program_works_out_is_never_frozen_into_a_literal() {
         .assert_stderr(&["not fixed[jar-arrives-late]"]);
     assert_eq!(project.read("job.py"), program);
 }
+
+#[test]
+fn upgrade_changes_a_jar_in_the_literal_that_names_it() {
+    let builder = "SparkSession.builder.master('local').config";
+    for text in [
+        format!("{builder}('spark.jars', '/opt/rapids-4-spark_SCALA-RELEASE.jar').getOrCreate()\n"),
+        format!(
+            "{builder}('spark.jars.packages', 'com.nvidia:rapids-4-spark_SCALA:RELEASE').getOrCreate()\n"
+        ),
+        format!(
+            "V = 'RELEASE'\n{builder}('spark.jars', f'/opt/rapids-4-spark_SCALA-{{V}}.jar').getOrCreate()\n"
+        ),
+        "from airflow.providers.a import SparkSubmitOperator\n\
+         SparkSubmitOperator(application='a.py', jars='/opt/rapids-4-spark_SCALA-RELEASE.jar')\n"
+            .into(),
+    ] {
+        assert_upgrades("job.py", &text);
+    }
+}
+
+#[track_caller]
+fn assert_upgrades(name: &str, text: &str) {
+    let with = |scala, release| text.replace("SCALA", scala).replace("RELEASE", release);
+    let project = Project::new();
+    project.write(name, with("2.12", "24.12.0"));
+    let run =
+        project.run(&["upgrade", name, "--fix", "--spark-version", "4.1.1", "--plugin", "26.02.0"]);
+    assert_eq!(project.read(name), with("2.13", "26.02.0"), "{run}");
+}
+
+#[track_caller]
+fn trial_diff(name: &str, text: &str) -> String {
+    let project = Project::new();
+    project.write(name, text);
+    let options = ["--explain-only", "--diff", "--spark-version", "3.5.1", "--plugin", "25.06.0"];
+    project.run(&[&["generate", name][..], &options].concat()).to_string()
+}
+
+#[test]
+fn a_package_goes_to_deltas_helper() {
+    const PLUGIN: &str = "com.nvidia:rapids-4-spark_2.12:25.06.0";
+    for (old, new) in [
+        ("b", format!("b, extra_packages=[\"{PLUGIN}\"]")),
+        ("b, ['org.a:b:1']", format!("b, ['org.a:b:1,{PLUGIN}']")),
+    ] {
+        let call = |arguments| format!("configure_spark_with_delta_pip({arguments})");
+        let text =
+            format!("b = SparkSession.builder.master('local')\n{}.getOrCreate()\n", call(old));
+        let diff = trial_diff("job.py", &text);
+        assert!(diff.contains(&format!("+{}", call(&new))), "{diff}");
+    }
+}
+
+#[test]
+fn gclouds_properties_are_extended() {
+    let command = "gcloud dataproc jobs submit pyspark gs://b/j.py --properties=";
+    let diff = trial_diff("job.sh", &format!("{command}spark.executor.cores=8\n"));
+    let new = diff.lines().find_map(|it| it.strip_prefix(&format!("+{command}"))).expect(&diff);
+    let items: Vec<_> = new.split(',').collect();
+    for item in ["spark.executor.cores=8", "spark.rapids.sql.mode=explainOnly"] {
+        assert!(items.contains(&item), "{diff}");
+    }
+}

@@ -286,3 +286,59 @@ fn ipythons_commands_are_passed_over_and_never_crash() {
         assert_eq!(report.launches().len(), launches, "{line}");
     }
 }
+
+#[test]
+fn a_refusal_that_the_program_expects_is_no_error() {
+    for (head, severity) in [
+        ("with open('f'):", Some("error")),
+        ("if not spark.conf.isModifiable(k):", Some("error")),
+        ("if spark.conf.isModifiable(k):", None),
+        ("from contextlib import suppress as quiet\nwith quiet(Exception):", Some("warning")),
+        ("import pytest\nwith open('f'), pytest.raises(Exception):", Some("warning")),
+        ("with case.assertRaises(Exception):", Some("warning")),
+        ("with contextlib.suppress(Exception):\n    raise E\nif True:", Some("error")),
+    ] {
+        let code = format!(
+            "spark = SparkSession.builder.getOrCreate()\nk = 'spark.executor.memory'\n{head}\n    spark.conf.set(k, '4g')"
+        );
+        let report = program(&Project::new(), &code);
+        match severity {
+            Some(it) => assert_eq!(report.finding("setting-refused").severity, it, "{head}"),
+            None => _ = report.assert_clean(),
+        }
+    }
+}
+
+#[test]
+fn a_session_ends_with_its_block() {
+    for (first, launches) in [
+        ("with @ as s:\n    pass", 2),
+        ("def f():\n    with @ as s:\n        return s.version\nf()", 2),
+        ("def f(s):\n    try:\n        return 1\n    finally:\n        s.stop()\nf(@)", 2),
+        ("with open('f'):\n    @", 1),
+    ] {
+        let first = first.replace('@', "SparkSession.builder.getOrCreate()");
+        let second = "SparkSession.builder.config('spark.executor.cores', 2).getOrCreate()";
+        let report = program(&Project::new(), &format!("{first}\n{second}"));
+        assert_eq!(report.launches().len(), launches, "{first}");
+        assert_eq!(report.to_string().contains("setting-too-late"), launches == 1, "{first}");
+    }
+}
+
+#[test]
+fn deltas_helper_replaces_the_builders_packages() {
+    let project = Project::with_spark("3.5.1");
+    let lint = |on_builder: &str, extra: &str| {
+        let code = format!(
+            "P = 'com.nvidia:rapids-4-spark_2.12:24.12.0'\n\
+             b = SparkSession.builder.master('local').config('spark.plugins', '{ON}').config('spark.jars.packages', {on_builder})\n\
+             delta.configure_spark_with_delta_pip(b{extra}).getOrCreate()"
+        );
+        program(&project, &code)
+    };
+    lint("P", "").assert_warning("setting-too-late");
+    assert_eq!(project.lint("python job.py\n").errors(), ["missing-class"]);
+    lint("P", ", [P]").assert_clean();
+    lint("P", ", extra_packages=load()").assert_clean();
+    lint("'io.delta:delta-spark_2.12:3.2.0'", ", extra_packages=[P]").assert_clean();
+}
