@@ -122,7 +122,7 @@ impl Target<'_> {
 
     fn splice_literal(&self, args: &Range<usize>, words: &[Text]) -> Option<Candidates> {
         let old = &self.args()[args.clone()];
-        let entry = old.last()?.span.as_ref()?;
+        let entry = &old.last().and_then(|it| it.span.clone().or_else(|| it.text.span()))?;
         match (old, words) {
             ([old], [new]) => Some(literals::change(&old.text, new, entry)),
             ([name, _], []) if name.span.as_ref() == Some(entry) => Some(literals::remove(entry)),

@@ -104,6 +104,10 @@ fn upgrade_changes_a_jar_in_the_literal_that_names_it() {
     ] {
         assert_upgrades("job.py", &text);
     }
+    assert_upgrades(
+        "job.sh",
+        "gcloud dataproc jobs submit pyspark gs://b/j.py --jars=gs://b/rapids-4-spark_SCALA-RELEASE.jar\n",
+    );
 }
 
 #[track_caller]
