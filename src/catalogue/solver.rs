@@ -161,8 +161,10 @@ impl Wanted {
     /// The one change after which some release would fit, when none does.
     pub fn one_change(&self) -> String {
         let first = |other: Self| other.plugins().into_iter().next();
-        if self.spark.as_ref().is_some_and(spark::Version::is_line) && self.shim.is_none() {
-            return "give --spark-version all three parts, to be told which release fits".into();
+        if let Some(line) = self.spark.as_ref().filter(|it| it.is_line() && self.shim.is_none()) {
+            return format!(
+                "give --spark-version all three parts, as {line}.N, to be told which release fits"
+            );
         }
         let any_driver = Self { driver: None, ..self.clone() }.plugins();
         if let Some((least, build)) =

@@ -19,7 +19,7 @@ use crate::fix::Checked;
 use crate::input::{Start, may_hold_launch};
 use crate::launch::{Aim, Goal};
 use crate::lint::paths::STDIN;
-use crate::lint::{Linted, Setup, paths, walk};
+use crate::lint::{Linted, Linter, Setup, paths, walk};
 use crate::report::{self, FileReport, Secrets};
 
 const EXAMPLES: &str = "\
@@ -114,8 +114,11 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         (None, true) => unnamed_launch(&args.surroundings)?,
         _ => target::check(&args.surroundings, args.file.as_deref(), &args.launch)?,
     };
-    target::refuse_obstacles(&original)?;
     let linter = &setup.linter;
+    if !args.launch.is_empty() {
+        refuse_dag(&original, linter)?;
+    }
+    target::refuse_obstacles(&original)?;
     let options = Options {
         safety,
         class_path_always: args.classpath == ClassPath::Always,
@@ -153,6 +156,22 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         None => report::print(&report::document(&files, None)?)?,
     }
     Ok(u8::from(files[0].linted.has(Severity::Error)).into())
+}
+
+/// After one of spark-submit's options a file is the application, which a DAG cannot be.
+fn refuse_dag(arguments: &Linted, linter: &Linter) -> Result<()> {
+    let path = arguments.launches().find_map(|launch| launch.application()?.known());
+    let Some(path) = path.filter(|path| path.ends_with(".py")) else { return Ok(()) };
+    let file = paths::read(&linter.context.cwd.join(path)).ok();
+    let Some(file) = file.filter(|file| file.text().contains("airflow.")) else { return Ok(()) };
+    let linted = linter.lint_file(&file);
+    if !linted.checked.is_empty() && linted.launches().all(|it| it.submission.elsewhere.is_some()) {
+        bail!(
+            "{} is an Airflow DAG, and these arguments would submit it as the application\n  tip: name it with none of spark-submit's options, or give the application that its task runs",
+            report::line(path)
+        );
+    }
+    Ok(())
 }
 
 fn print_whole(

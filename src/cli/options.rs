@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
+use anyhow::{Context as _, Result, anyhow, bail, ensure};
 
 use super::env_file;
 use crate::catalogue::{self, Platform};
 use crate::input::Context;
-use crate::launch::{Goal, Options, Resolver};
+use crate::launch::{Goal, Launch, Options, Resolver};
 use crate::lint::config::{self, Config};
 use crate::lint::paths::absolute;
 use crate::lint::{Linter, Setup};
@@ -48,6 +48,9 @@ pub struct Surroundings {
     worker: WorkerArgs,
     #[arg(skip)]
     pub goal: Option<Goal>,
+    /// The Spark that these options name is one to move to, whatever the launch runs on now.
+    #[arg(skip)]
+    pub is_destination: bool,
 }
 
 /// Builds each [`Setup`] once. They share their jars.
@@ -88,6 +91,34 @@ impl Surroundings {
         self.spark_home.is_some() || self.spark_version.is_some() || self.platform.is_some()
     }
 
+    /// Refuses a destination that the launch's own file overrules.
+    pub fn ensure_heeded(&self, launch: &Launch) -> Result<()> {
+        let Some(elsewhere) = launch.submission.elsewhere.as_ref().filter(|_| self.is_destination)
+        else {
+            return Ok(());
+        };
+        if let Some(own) = &launch.submission.host.platform {
+            if let Some(asked) = &self.platform
+                && (asked.service, &asked.release) != (own.service, &own.release)
+            {
+                bail!("the file names {own}, not {asked}: change the release there first");
+            }
+            if let Some((asked, fixed)) =
+                self.spark_version.as_ref().zip(launch.spark.version.as_ref())
+                && !asked.agrees_with(fixed)
+            {
+                bail!(
+                    "{own} comes with Spark {fixed}, not {asked}: first change the file to a release that has Spark {asked}"
+                );
+            }
+        }
+        ensure!(
+            self.spark_home.is_none() || self.spark_version.is_some() || self.platform.is_some(),
+            "--spark-home does not count, since {elsewhere}: pass --spark-version"
+        );
+        Ok(())
+    }
+
     /// Absolute.
     pub fn cwd(&self) -> Result<PathBuf> {
         self.cwd.clone().map_or_else(current_folder, Ok)
@@ -99,6 +130,7 @@ impl Surroundings {
         let mut options = Options {
             spark_home: self.spark_home.clone(),
             spark_version: self.spark_version.clone(),
+            replaces_image: self.is_destination && self.spark_version.is_some(),
             platform: self
                 .platform
                 .clone()

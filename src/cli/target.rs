@@ -20,6 +20,7 @@ pub fn check_one_file(surroundings: &Surroundings, path: &Path) -> Result<(Arc<S
     let setup = file.path().map_or_else(|| surroundings.cwd(), |path| Ok(path.to_owned()))?;
     let setup = setups.for_path(&setup)?;
     let linted = with_launch(setup.linter.lint_file(&file))?;
+    linted.launches().try_for_each(|launch| surroundings.ensure_heeded(launch))?;
     Ok((setup, linted))
 }
 

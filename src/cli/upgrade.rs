@@ -47,6 +47,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
         "say what to move to, with --spark-version V or --plugin V"
     );
     args.surroundings.goal = Some(Goal { aim: Aim::Upgrade, plugin: args.plugin });
+    args.surroundings.is_destination = true;
     let safety = if args.unsafe_fixes { Safety::Unsafe } else { Safety::Safe };
     Editing { safety, writes: args.fix && !args.diff, format: args.format }
         .run(&args.surroundings, &args.file)

@@ -28,7 +28,8 @@ pub struct Args {
     surroundings: Surroundings,
 }
 
-pub fn run(args: Args) -> Result<ExitCode> {
+pub fn run(mut args: Args) -> Result<ExitCode> {
+    args.surroundings.is_destination = true;
     // With no file, an empty launch finds Spark just as any other would.
     let (_, linted) =
         target::check(&args.surroundings, args.file.as_deref(), &["--version".into()])?;

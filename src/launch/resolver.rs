@@ -37,8 +37,9 @@ impl Resolver {
         options: &Options,
     ) -> Launch {
         join_program(&mut submission, context);
-        if submission.host.platform.is_none()
-            && let Some(platform) = &options.platform
+        if let Some(platform) = &options.platform
+            && (submission.host.platform.as_ref())
+                .is_none_or(|own| own.service == platform.service && own.release.is_none())
         {
             submission.host.platform = Some(platform.clone());
             let brings_plugin = submission

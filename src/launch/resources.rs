@@ -111,6 +111,15 @@ impl Settings {
         }
     }
 
+    /// The `request` or the `limit` of a pod's CPU on Kubernetes, where `500m` is half a core.
+    pub fn pod_cores(&self, holder: Holder, kind: &str) -> Option<(f64, &Setting)> {
+        let key = format!("spark.kubernetes.{}.{kind}.cores", holder.name());
+        let setting = self.conf.get(&key).filter(|_| self.cluster == Cluster::Kubernetes)?;
+        let value = setting.value.known()?.trim();
+        let (number, parts) = value.strip_suffix('m').map_or((value, 1.0), |it| (it, 1000.0));
+        Some((number.parse::<f64>().ok()? / parts, setting))
+    }
+
     pub fn task_cpus(&self) -> Option<u32> {
         self.count("spark.task.cpus")
     }

@@ -22,6 +22,8 @@ use crate::syntax::{properties, shell};
 pub struct Options {
     pub spark_home: Option<PathBuf>,
     pub spark_version: Option<Version>,
+    /// `spark_version` is one to move to, so it beats an image's.
+    pub replaces_image: bool,
     pub platform: Option<Platform>,
     pub worker: Option<Arc<MachineFacts>>,
     pub goal: Option<Goal>,
@@ -59,12 +61,7 @@ impl Site<'_> {
             its.is_some() && ours == its
         };
         let installed = self.installation.as_ref()?.version.as_ref();
-        let is_another = |given: &Version| {
-            installed.is_some_and(|own| {
-                own.number[..2] != given.number[..2]
-                    || (!given.is_line() && own.number != given.number)
-            })
-        };
+        let is_another = |given: &Version| installed.is_some_and(|own| !own.agrees_with(given));
         let lacks_something = launch.absent_files().next().is_some()
             || failures
                 .iter()
@@ -155,13 +152,11 @@ impl Site<'_> {
         let scala = if given.is_none() || given == seen { scala } else { None };
         let version = given.or(seen);
         let host = &submission.host;
-        let hosts_scala = host
-            .platform
-            .as_ref()
-            .and_then(|it| it.scala.clone())
-            .or(host.spark.clone().and_then(|(_, scala)| scala));
-        let scala =
-            hosts_scala.or(scala).or_else(|| Some(version.as_ref()?.only_scala()?.to_owned()));
+        let only_scala = version.as_ref().and_then(Version::only_scala).map(str::to_owned);
+        let images_scala =
+            host.spark.clone().and_then(|(_, scala)| scala).filter(|_| only_scala.is_none());
+        let platforms_scala = host.platform.as_ref().and_then(|it| it.scala.clone());
+        let scala = platforms_scala.or(images_scala).or(scala).or(only_scala);
         let home = self.home().map(Path::to_owned);
         let java = match env.get("JAVA_HOME") {
             Some(java_home) if java_home.known().is_none() => None,
@@ -190,15 +185,20 @@ impl Site<'_> {
         conf: &Conf,
     ) -> (Option<Version>, Option<&'static str>) {
         let host = &submission.host;
+        let image = host.spark.as_ref().filter(|_| !self.options.replaces_image);
         let installed = host
             .platform
             .as_ref()
             .and_then(|it| it.spark.as_ref())
-            .or(host.spark.as_ref().map(|(spark, _)| spark));
-        if let Some(spark) = installed
-            && (self.options.spark_version.is_none() || submission.elsewhere.is_some())
-        {
-            return (Version::parse(spark), None);
+            .or(image.map(|(spark, _)| spark));
+        if let Some(spark) = installed.and_then(|it| Version::parse(it)) {
+            // A platform that fixes only the line leaves the release to the user.
+            let counts = |given: &Version| {
+                submission.elsewhere.is_none() || (spark.is_line() && spark.agrees_with(given))
+            };
+            if !self.options.spark_version.as_ref().is_some_and(counts) {
+                return (Some(spark), None);
+            }
         }
         let declared =
             submission.spark_version.as_ref().and_then(Text::known).and_then(Version::parse);

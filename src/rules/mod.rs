@@ -150,7 +150,7 @@ pub fn check_launch(launch: &Launch) -> Vec<Diagnostic> {
             .filter_map(|it| it.fix.as_mut())
             .for_each(|fix| fix.safety = Safety::Safe);
         // They are for the jars that are about to go.
-        if found.iter().any(|it| it.rule == RuleId::OutdatedJars) {
+        if found.iter().any(|it| it.rule == RuleId::OutdatedJars && it.fix.is_some()) {
             found
                 .iter_mut()
                 .filter(|it| it.rule != RuleId::OutdatedJars)

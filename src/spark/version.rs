@@ -43,6 +43,12 @@ impl Version {
         self.text.matches('.').count() < 2
     }
 
+    /// Whether both may name one release, whoever built it.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.number[..2] == other.number[..2]
+            && (self.is_line() || other.is_line() || self.number == other.number)
+    }
+
     /// `None` for a line whose releases differ in this.
     pub fn has(&self, feature: Feature) -> Option<bool> {
         let [major, minor, patch] = self.number;

@@ -13,7 +13,7 @@ pub use schema::{is_denied, non_string_kind};
 use self::schema::{denied_keys, unquoted_values};
 use super::request::{Request, properties};
 use super::{Context, Program, Reading, SourceProblem, Submission};
-use crate::diagnostic::RuleId;
+use crate::diagnostic::{Edit, RuleId};
 use crate::source::{Span, Text};
 use crate::syntax::properties::Property;
 use crate::syntax::tree::{Invalid, Node};
@@ -107,6 +107,31 @@ pub fn unread_fields(submission: &Submission) -> Vec<String> {
     let signs = [("ScheduledSparkApplication", "schedule"), ("valueFrom", "env.valueFrom")];
     let others = signs.into_iter().filter(|(sign, _)| submission.span.text().contains(sign));
     paths.filter(|path| !is_read(path)).chain(others.map(|(_, name)| name.to_owned())).collect()
+}
+
+/// The path of each `gpu` field that has lines of its own, and the edit that takes it out.
+pub fn gpu_removals(submission: &Submission) -> Vec<(String, Edit)> {
+    let spec = (submission.syntax == Some(Syntax::Yaml)).then(|| spec_of(submission)).flatten();
+    let removal = |side| {
+        let pod = spec.as_ref()?.get(side).filter(|pod| !pod.is_flow())?;
+        let gpu = pod.entry("gpu")?;
+        let field = gpu.key.span.to(&gpu.value.span);
+        // Something else may share what has an anchor, or came through an alias.
+        if !pod.span.contains(&field) || field.text().contains('&') {
+            return None;
+        }
+        let text = field.file.text();
+        let start = text[..field.range.start].rfind('\n')? + 1;
+        let end =
+            text[field.range.end..].find('\n').map_or(text.len(), |at| field.range.end + at + 1);
+        let edit = match pod.entries() {
+            // The schema requires the pod, even when it is empty.
+            [_] => Edit { span: field, replacement: "{}".into() },
+            _ => Edit { span: Span::new(&field.file, start..end), replacement: String::new() },
+        };
+        Some((format!("{side}.gpu"), edit))
+    };
+    ["driver", "executor"].into_iter().filter_map(removal).collect()
 }
 
 /// Each application in a document, with its spec.

@@ -43,7 +43,8 @@ pub struct Platforms<'a> {
 pub fn may_hold_request(text: &str) -> bool {
     static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
         let fields = "spark_version|spark-defaults|sparkSubmit|[sS]park_?[jJ]ob|[sS]park_?[bB]atch|software_?[cC]onfig";
-        Regex::new(&format!(r#"{fields}|spark\.apache\.org/v|HadoopJarStep|"conf" *:"#))
+        let steps = r#"HadoopJarStep|command-runner\.jar|Type"? *: *"?(?i:spark)\b"#;
+        Regex::new(&format!(r#"{fields}|spark\.apache\.org/v|{steps}|"conf" *:"#))
             .expect("the pattern is valid")
     });
     SIGNS.is_match(text)

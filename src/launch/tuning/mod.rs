@@ -52,8 +52,8 @@ impl Launch {
 fn settings(launch: &Launch) -> anyhow::Result<Vec<Tuned>> {
     if matches!(launch.cluster, Cluster::Mesos | Cluster::Connect | Cluster::Unknown) {
         bail!(
-            "--tune needs a local, Standalone, YARN or Kubernetes --master, and this launch is for {}",
-            launch.cluster
+            "--tune needs a local, Standalone, YARN or Kubernetes master, and {}",
+            why_no_master(launch)
         );
     }
 
@@ -71,6 +71,26 @@ fn settings(launch: &Launch) -> anyhow::Result<Vec<Tuned>> {
     tuner.choose_shuffle();
     tuner.feed_gpu();
     Ok(tuner.tuned)
+}
+
+/// With what to do about it. Many inputs have no place for a `--master`.
+fn why_no_master(launch: &Launch) -> String {
+    const INSTEAD: &str = "tune a plain command and copy its settings: \
+        `rapids-submit generate --tune --cores N --memory SIZE --spark-version V -- --master MASTER job.py`";
+    let unknown = launch.conf.value("spark.master").and_then(|master| master.unknowns().next());
+    match (unknown, &launch.submission.host.platform) {
+        (Some(it), _) => {
+            format!(
+                "this one is unknown: {}; {}",
+                it.reason,
+                it.remedy.as_deref().unwrap_or(INSTEAD)
+            )
+        }
+        (None, Some(platform)) => format!("{platform} has a manager of its own; {INSTEAD}"),
+        (None, None) => {
+            format!("this launch is for {}; give it such a master, or {INSTEAD}", launch.cluster)
+        }
+    }
 }
 
 impl Tuner<'_> {
@@ -111,7 +131,7 @@ impl Tuner<'_> {
         self.suggest(
             "spark.executor.cores",
             cores,
-            "each GPU's share of the worker's cores, within 16 and any limit of YARN's",
+            "each GPU's share of the worker's cores, within 16 and any limit on its container",
         );
         self.suggest("spark.executor.memory", size_text(heap_mib), heap_reason);
         if !self.launch.has_containers() {

@@ -129,6 +129,9 @@ fn divide_cores(launch: &Launch, cores: u32, gpus: u32, limit: Option<u64>) -> (
     let task_cpus = launch.task_cpus().unwrap_or(1);
     let mut most = launch.count("spark.cores.max").unwrap_or(MAX_CORES).min(MAX_CORES);
     most = most.min(limit.and_then(|limit| limit.try_into().ok()).unwrap_or(most));
+    if let Some((limit, _)) = launch.pod_cores(Holder::Executor, "limit") {
+        most = most.min(limit as u32);
+    }
     // Spark 3.0 refuses more cores than the task's GPU amount has a use for.
     if let Amount::Some(share, _) = launch.gpus(Holder::Task)
         && launch.spark_has(features::RESOURCE_PROFILES) != Some(true)

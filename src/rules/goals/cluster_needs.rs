@@ -15,8 +15,7 @@ fn check(launch: &Launch, out: &mut Findings) {
     let Some(aim) = launch.aim() else { return };
     let mut needs = jars(launch);
     match aim {
-        Aim::Trial => needs
-            .push("a driver log at level WARN or finer, to give to `rapids-submit explain`".into()),
+        Aim::Trial => needs.extend(trial(launch)),
         Aim::Tune => needs.extend(gpus(launch).into_iter().chain(scheduling(launch))),
         Aim::Upgrade => needs.extend(gpus(launch).into_iter().chain(spark(launch))),
     }
@@ -57,6 +56,20 @@ fn jars(launch: &Launch) -> Vec<String> {
     needs
 }
 
+fn trial(launch: &Launch) -> Vec<String> {
+    let mut needs =
+        vec!["a driver log at level WARN or finer, to give to `rapids-submit explain`".into()];
+    if launch.submission.pod_gpus.is_some() {
+        needs.push(
+            "nodes with GPUs, unless you take the GPU out of the executors' pod in this manifest"
+                .into(),
+        );
+    }
+    let template = launch.conf.value("spark.kubernetes.executor.podTemplateFile");
+    needs.extend(template.map(|file| format!("nodes with GPUs, if {file} asks for one")));
+    needs
+}
+
 fn gpus(launch: &Launch) -> Option<String> {
     let (plugin, wanted) = (launch.goals_plugin().ok()?, launch.wanted());
     let mut parts = Vec::new();
@@ -94,7 +107,11 @@ fn scheduling(launch: &Launch) -> Option<String> {
 fn spark(launch: &Launch) -> Vec<String> {
     let Some(spark) = &launch.spark.version else { return Vec::new() };
     let mut needs = Vec::new();
-    if launch.spark.home.is_none() {
+    if let Some((images, _)) = &launch.submission.host.spark {
+        needs.extend((images != spark.as_str()).then(|| {
+            format!("an image with Spark {spark}, in place of the one with {images} that this file names")
+        }));
+    } else if launch.spark.home.is_none() {
         needs.push(format!("Spark {spark} where the launch runs: its SPARK_HOME, image or platform release, and any pyspark package"));
     }
     let of_libraries = launch

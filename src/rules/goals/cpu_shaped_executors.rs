@@ -6,6 +6,7 @@
 //! Remove the executors' cores, memory and number, and let `--tune` choose them.
 
 use crate::diagnostic::RuleId;
+use crate::launch::resources::Holder;
 use crate::launch::{Aim, Cluster, Launch};
 use crate::rules::{Check, Findings, Rule};
 
@@ -29,5 +30,9 @@ fn check(launch: &Launch, out: &mut Findings) {
         let fewer = count.saturating_mul(cores).div_ceil(share);
         finding.note(format!("the job asks for {count} GPUs, where {fewer} executors of {share} cores would have as many cores"));
     }
-    finding.help("remove the executors' cores, memory and number, and run --tune again");
+    let limit =
+        if launch.pod_cores(Holder::Executor, "limit").is_some() { "core limit, " } else { "" };
+    finding.help(format!(
+        "remove the executors' {limit}cores, memory and number, and run --tune again"
+    ));
 }

@@ -6,11 +6,14 @@
 use super::with_reasons;
 use crate::catalogue::{SQL_PLUGIN, era, is_shuffle_manager};
 use crate::diagnostic::{Change, RuleId, Severity};
+use crate::input::manifest;
 use crate::launch::native::SKIP_ARCHITECTURE_CHECK;
 use crate::launch::{Aim, Launch, Setting};
 use crate::rules::{Check, Findings, Rule};
 
 pub const RULE: Rule = Rule::error(RuleId::NoTrialSettings, Check::Launch(check));
+
+const NO_GPU: &str = "the trial needs no GPU";
 
 fn check(launch: &Launch, out: &mut Findings) {
     if launch.aim() != Some(Aim::Trial) || launch.lacks_plugin() {
@@ -67,20 +70,24 @@ fn check(launch: &Launch, out: &mut Findings) {
     let enable = (launch.enables_plugin() == Some(false))
         .then(|| (conf.appending("spark.plugins", SQL_PLUGIN), "loads the plugin"));
     let settings = unmet.map(|(_, key, value, why)| (Change::set(key, value), why));
-    let requests = conf
-        .iter()
-        .filter_map(|(key, setting)| Some((without_gpu(key, setting)?, "the trial needs no GPU")));
+    let requests =
+        conf.iter().filter_map(|(key, setting)| Some((without_gpu(key, setting)?, NO_GPU)));
     let steps: Vec<_> = enable
         .into_iter()
         .chain(settings)
         .chain(requests)
         .map(|(change, why)| (change, why.to_owned()))
         .collect();
-    if !steps.is_empty() {
+    let mut fix = with_reasons("make it a trial", steps);
+    for (field, edit) in manifest::gpu_removals(&launch.submission) {
+        fix.changes.push(Change::Edit(edit));
+        fix.reasons.push((field, NO_GPU.into()));
+    }
+    if !fix.changes.is_empty() {
         let finding = out
             .report(None, "the launch lacks the settings of a trial on CPUs")
             .impact(Severity::Note);
-        finding.fix = Some(with_reasons("make it a trial", steps));
+        finding.fix = Some(fix);
     }
 }
 

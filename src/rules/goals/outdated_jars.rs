@@ -1,8 +1,12 @@
 //! The launch names jars that do not fit the Spark or the plugin that it is moving to.
 //!
 //! The plugin keeps its release if that fits, and otherwise gets the newest that does. A library changes only if it
-//! must, and takes its companions along. Folders are kept, so put each new jar where the old one was.
+//! must, and takes its companions along. Folders are kept, so put each new jar where the old one was. Any other line
+//! of the file that names such a jar, as a download does, is pointed out for you to change.
 
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::asked_for;
@@ -11,7 +15,7 @@ use crate::catalogue::{Artifact, Kind, PluginBuild, Version};
 use crate::diagnostic::{Change, Edit, RuleId};
 use crate::launch::{Aim, Launch};
 use crate::rules::{Check, Findings, Rule};
-use crate::source::Text;
+use crate::source::{Span, Text};
 use crate::spark::keys;
 
 pub const RULE: Rule = Rule::note(RuleId::OutdatedJars, Check::Launch(check));
@@ -19,6 +23,7 @@ pub const RULE: Rule = Rule::note(RuleId::OutdatedJars, Check::Launch(check));
 const PACKAGES: &str = "spark.jars.packages";
 
 /// An item of a list of jars, or of packages.
+#[derive(Clone)]
 struct Item {
     text: Text,
     is_package: bool,
@@ -28,9 +33,13 @@ fn check(launch: &Launch, out: &mut Findings) {
     if launch.aim() != Some(Aim::Upgrade) {
         return;
     }
-    let has_plugin = items_of_all(launch).any(|it| it.artifact().kind == Kind::PLUGIN);
+    let host = &launch.submission.host;
+    let in_image = host.jars.iter().filter(|_| host.platform.is_none());
+    let has_plugin = items_of_all(launch)
+        .chain(in_image.map(|jar| Item { text: jar.clone(), is_package: false }))
+        .any(|it| it.artifact().kind == Kind::PLUGIN);
     let plugin = if has_plugin { launch.goals_plugin().ok() } else { None };
-    let moves = Moves::of(launch, plugin.as_ref());
+    let moves = Moves::of(launch, plugin.as_ref(), items_of_all(launch));
     let (mut changes, mut names) = (Vec::new(), Vec::new());
     for (key, setting) in
         launch.conf.iter().filter(|(key, it)| keys::lists_jars(key) && !it.is_default())
@@ -61,7 +70,56 @@ fn check(launch: &Launch, out: &mut Findings) {
         let title = format!("use {}", names.join(", "));
         out.report(None, "the launch's jars are for other versions").help(&title).fix =
             Some(asked_for(title.clone(), changes));
+    } else {
+        left_behind(launch, plugin.as_ref(), out);
     }
+}
+
+/// These are not edited, since a checksum or another job may go with them.
+fn left_behind(launch: &Launch, plugin: Option<&PluginBuild>, out: &mut Findings) {
+    let mentions = mentions(&Span::whole(&launch.submission.span.file));
+    let moves = Moves::of(launch, plugin, mentions.iter().map(|(_, item)| item.clone()));
+    let mut reported = Vec::new();
+    for (span, old) in mentions {
+        let Some(text) = moves.applied_to(&old, &[]).into_iter().next() else { continue };
+        let new = Item { text, is_package: old.is_package };
+        let (was, is) = (old.artifact(), new.artifact());
+        let place = (span.line(), old.text.to_string());
+        if (was.version, was.scala) != (is.version, is.scala) && !reported.contains(&place) {
+            out.report(span, format!("this line still names {}", old.text))
+                .about(&place.1)
+                .note("the upgraded launch needs another jar, and will not get it from here")
+                .help(format!("change it to {}, with any version in its folder or URL", new.text));
+            reported.push(place);
+        }
+    }
+}
+
+/// Each jar's name and Maven coordinate outside a comment. A variable has its latest plain value.
+fn mentions(file: &Span) -> Vec<(Span, Item)> {
+    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+        [r"[\w.${}-]+\.jar\b|\w+(\.\w+)+:[\w.${}-]+:[\w.${}-]+", r"\$\{(\w+)\}|\$(\w+)"]
+            .map(|it| Regex::new(it).expect("the pattern is valid"))
+    });
+    let [name, variable] = &*PATTERNS;
+    let mention = |found: regex::Match| {
+        let before = &file.text()[..found.start()];
+        let line = before.rsplit('\n').next()?;
+        let text = variable.replace_all(found.as_str(), |it: &Captures| {
+            let assignment = format!("{}=", it.extract::<1>().1[0]);
+            let is_whole =
+                |at: &usize| !before[..*at].ends_with(|c: char| c.is_alphanumeric() || c == '_');
+            let at = before.rmatch_indices(&assignment).map(|(at, _)| at).find(is_whole);
+            let value = at.and_then(|at| {
+                before[at + assignment.len()..].split([' ', '\r', '\n', ';']).next()
+            });
+            value.unwrap_or(&it[0]).trim_matches(['"', '\'']).to_owned()
+        });
+        let item = Item { text: text.as_ref().into(), is_package: text.contains(':') };
+        (!line.trim_start().starts_with('#') && !text.contains('$'))
+            .then(|| (file.part(found.range()), item))
+    };
+    name.find_iter(file.text()).filter_map(mention).collect()
 }
 
 fn separator(key: &str) -> char {
@@ -95,7 +153,11 @@ struct Move {
 }
 
 impl Moves {
-    fn of(launch: &Launch, plugin: Option<&PluginBuild>) -> Self {
+    fn of(
+        launch: &Launch,
+        plugin: Option<&PluginBuild>,
+        items: impl Iterator<Item = Item>,
+    ) -> Self {
         let of_plugin = plugin.map(|build| Move {
             kind: Kind::PLUGIN,
             to: build.to_string(),
@@ -103,8 +165,7 @@ impl Moves {
         });
         let release =
             plugin.map(|build| &build.release.version).or(launch.plugin_if_enabled().version());
-        let of_libraries =
-            items_of_all(launch).filter_map(|item| library_move(launch, &item.artifact(), release));
+        let of_libraries = items.filter_map(|item| library_move(launch, &item.artifact(), release));
         Self(of_plugin.into_iter().chain(of_libraries).collect())
     }
 

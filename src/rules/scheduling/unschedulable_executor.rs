@@ -2,7 +2,8 @@
 //!
 //! Standalone and Kubernetes wait for ever, and the driver only logs `Initial job has not accepted any
 //! resources`. YARN refuses the request. The worker's size comes from `--profile`, or from `--gpus`,
-//! `--cores` and `--memory`. On Standalone, `spark.cores.max` must also allow one executor.
+//! `--cores` and `--memory`. On Standalone, `spark.cores.max` must also allow one executor. Kubernetes refuses a
+//! pod, the driver's too, that requests more cores than its own limit.
 //!
 //! Ask for less, or use larger workers. A Standalone worker offers GPUs only when it was started with
 //! `spark.worker.resource.gpu.amount` and a discovery script.
@@ -20,6 +21,10 @@ fn check(launch: &Launch, out: &mut Findings) {
         return;
     }
     driver_takes_the_gpus(launch, out);
+    exceeds_pods_limit(launch, Holder::Executor, out);
+    if launch.deploy_mode == DeployMode::Cluster {
+        exceeds_pods_limit(launch, Holder::Driver, out);
+    }
     let worker = launch.worker.as_deref();
     let shortages = worker
         .into_iter()
@@ -56,6 +61,29 @@ fn driver_takes_the_gpus(launch: &Launch, out: &mut Findings) {
             .help(format!("remove {}, or use client mode", setting.name()))
             .unless(Chance::Possible.that("the cluster has another worker"));
     }
+}
+
+/// A pod requests its `request.cores`, else Spark's own count of cores, else one.
+fn exceeds_pods_limit(launch: &Launch, holder: Holder, out: &mut Findings) {
+    let Some((most, limit)) = launch.pod_cores(holder, "limit") else { return };
+    let side = holder.name();
+    let (request, cores) =
+        (format!("spark.kubernetes.{side}.request.cores"), format!("spark.{side}.cores"));
+    let (key, asked) = match (launch.conf.get(&request), launch.conf.get(&cores)) {
+        (Some(_), _) => (&request, launch.pod_cores(holder, "request").map(|(asked, _)| asked)),
+        (None, Some(_)) => (&cores, launch.count(&cores).map(f64::from)),
+        (None, None) => (&cores, Some(1.0)),
+    };
+    let Some(asked) = asked.filter(|&asked| asked > most) else { return };
+    let (jvm, outcome) = match holder {
+        Holder::Driver => (Side::Driver, "the job will not start"),
+        _ => (Side::Executor, "the job will get no executor"),
+    };
+    let name = limit.name();
+    out.report(limit.span(), format!("{key} is {asked}, but {name} allows the pod only {most}"))
+        .sides([jvm])
+        .note(format!("Kubernetes will refuse the pod, so {outcome}"))
+        .help(format!("raise the limit to {asked}, or set {request} to {most} or less"));
 }
 
 /// The setting to point at, and the message.
