@@ -47,12 +47,17 @@ impl Launch {
     /// The release asked for, else the launch's own if it fits, else the newest that does.
     /// The error says why there is none.
     pub fn goals_plugin(&self) -> Result<PluginBuild, String> {
+        self.goals_plugin_for(self.plugin_if_enabled().version())
+    }
+
+    /// The same, were this the launch's own release.
+    pub fn goals_plugin_for(&self, own: Option<&Version>) -> Result<PluginBuild, String> {
         let (wanted, asked) = (self.wanted(), self.goal.as_ref().and_then(|it| it.plugin.as_ref()));
         if wanted.spark.is_none() && asked.is_none() {
             return Err("the plugin to use depends on Spark's version: pass --spark-version, or name a jar with --jars".into());
         }
-        let own = if asked.is_none() { self.plugin_if_enabled().version() } else { None };
-        own.and_then(|own| wanted.chosen_plugin(Some(own)).ok())
+        own.filter(|_| asked.is_none())
+            .and_then(|own| wanted.chosen_plugin(Some(own)).ok())
             .map_or_else(|| wanted.chosen_plugin(asked), Ok)
     }
 

@@ -33,11 +33,7 @@ fn check(launch: &Launch, out: &mut Findings) {
     if launch.aim() != Some(Aim::Upgrade) {
         return;
     }
-    let host = &launch.submission.host;
-    let in_image = host.jars.iter().filter(|_| host.platform.is_none());
-    let has_plugin = items_of_all(launch)
-        .chain(in_image.map(|jar| Item { text: jar.clone(), is_package: false }))
-        .any(|it| it.artifact().kind == Kind::PLUGIN);
+    let has_plugin = items_of_all(launch).any(|it| it.artifact().kind == Kind::PLUGIN);
     let plugin = if has_plugin { launch.goals_plugin().ok() } else { None };
     let moves = Moves::of(launch, plugin.as_ref(), items_of_all(launch));
     let (mut changes, mut names) = (Vec::new(), Vec::new());
@@ -71,14 +67,22 @@ fn check(launch: &Launch, out: &mut Findings) {
         out.report(None, "the launch's jars are for other versions").help(&title).fix =
             Some(asked_for(title.clone(), changes));
     } else {
-        left_behind(launch, plugin.as_ref(), out);
+        left_behind(launch, plugin, out);
     }
 }
 
 /// These are not edited, since a checksum or another job may go with them.
-fn left_behind(launch: &Launch, plugin: Option<&PluginBuild>, out: &mut Findings) {
+fn left_behind(launch: &Launch, plugin: Option<PluginBuild>, out: &mut Findings) {
     let mentions = mentions(&Span::whole(&launch.submission.span.file));
-    let moves = Moves::of(launch, plugin, mentions.iter().map(|(_, item)| item.clone()));
+    // The plugin may come from the image, or from a variable's default.
+    let plugin = plugin.or_else(|| {
+        let named =
+            mentions.iter().map(|(_, it)| it.artifact()).find(|it| it.kind == Kind::PLUGIN)?;
+        let is_users =
+            launch.enables_plugin() != Some(false) && launch.submission.host.platform.is_none();
+        launch.goals_plugin_for(named.version.as_ref()).ok().filter(|_| is_users)
+    });
+    let moves = Moves::of(launch, plugin.as_ref(), mentions.iter().map(|(_, item)| item.clone()));
     let mut reported = Vec::new();
     for (span, old) in mentions {
         let Some(text) = moves.applied_to(&old, &[]).into_iter().next() else { continue };
@@ -98,7 +102,7 @@ fn left_behind(launch: &Launch, plugin: Option<&PluginBuild>, out: &mut Findings
 /// Each jar's name and Maven coordinate outside a comment. A variable has its latest plain value.
 fn mentions(file: &Span) -> Vec<(Span, Item)> {
     static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        [r"[\w.${}-]+\.jar\b|\w+(\.\w+)+:[\w.${}-]+:[\w.${}-]+", r"\$\{(\w+)\}|\$(\w+)"]
+        [r"[\w$][\w.${}-]*\.jar\b|\w+(\.\w+)+:[\w.${}-]+:[\w.${}-]+", r"\$\{(\w+)\}|\$(\w+)"]
             .map(|it| Regex::new(it).expect("the pattern is valid"))
     });
     let [name, variable] = &*PATTERNS;
@@ -285,6 +289,10 @@ fn edited(old: &Text, new: &str) -> Text {
             <[&str; 2]>::from(part.split_at(part.trim_end_matches(['-', '_', ':', '/']).len()))
         });
         parts.chain([&text[stem.len()..]]).collect()
+    }
+    // With no variable inside it, it is best written whole: a quoted literal takes no patchwork.
+    if old.known().is_some() && old.pieces().count() == 1 {
+        return new.into();
     }
     let (before, after) = (words(old.with_gaps()), words(new));
     let (mut text, mut at) = (Text::default(), 0);

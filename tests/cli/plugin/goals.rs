@@ -227,6 +227,14 @@ fn the_spark_to_move_to_beats_an_images() {
         .assert_stderr(&["an image with Spark 4.1.1, in place of the one with 3.5.1"]);
     run(&project, "versions Dockerfile --spark-version 4.1.1").assert_stdout(&["Spark 4.1.1"]);
     project.report(&["lint", "Dockerfile", "--spark-version", "4.1.1"]).assert_clean();
+    project.write(
+        "Dockerfile.exec",
+        r#"FROM apache/spark:3.5.1
+CMD ["spark-submit", "--jars", "/opt/rapids-4-spark_2.12-24.12.0.jar", "/app/job.py"]"#,
+    );
+    run(&project, "upgrade Dockerfile.exec --spark-version 4.1.1")
+        .assert_code(0)
+        .assert_stdout(&["\"/opt/rapids-4-spark_2.13-26."]);
     // The config file says what the cluster has, which is no wish to move.
     project.write("rapids-submit.toml", "spark-version = \"4.1.1\"\n");
     run(&project, "versions Dockerfile").assert_stdout(&["Spark 3.5.1"]);
@@ -287,6 +295,23 @@ spark-submit --master 'local[*]' --jars rapids-4-spark_2.12-24.12.0.jar,spark-av
     project.write("Dockerfile", installed.replace("CMD", add));
     run(&project, "upgrade Dockerfile --plugin 25.04.0")
         .assert_stderr(&["--> Dockerfile:2:", "change it to rapids-4-spark_2.12-25.04.0.jar"]);
+}
+
+#[test]
+fn an_upgrade_points_at_a_default_that_compose_may_take() {
+    let project = Project::new();
+    project.write(
+        "compose.yaml",
+        "services:
+  job:
+    image: apache/spark:3.5.1
+    command: spark-submit --jars ${JAR:-rapids-4-spark_2.12-24.12.0.jar}
+      --conf spark.plugins=com.nvidia.spark.SQLPlugin job.py\n",
+    );
+    for (spark, is_outdated) in [("3.5.2", false), ("4.1.1", true)] {
+        let upgrade = run(&project, &format!("upgrade compose.yaml --spark-version {spark}"));
+        assert_eq!(upgrade.stderr.contains("still names"), is_outdated, "{upgrade}");
+    }
 }
 
 #[test]
