@@ -175,6 +175,8 @@ struct Evaluator<'a> {
     /// The unknown conditions that the present code is under.
     choice: Choice,
     tries: usize,
+    /// It is inside a `finally`.
+    is_finishing: bool,
     depth: usize,
     outcome: Outcome,
 }
@@ -194,6 +196,7 @@ pub fn evaluate(blocks: &[Block], setup: &Setup, library: &mut dyn Library) -> O
         jumps,
         choice,
         tries: 0,
+        is_finishing: false,
         depth: 0,
         outcome,
     };

@@ -301,12 +301,18 @@ impl<'a> Evaluator<'a> {
 
     /// Does the work on this path, and on each that has jumped since there were `since` jumps.
     fn finally(&mut self, since: usize, work: &dyn Fn(&mut Self)) {
-        for (jump, state) in self.jumps.split_off(since) {
+        // Following the jumps inside that work too would take time exponential in its depth.
+        let was_finishing = std::mem::replace(&mut self.is_finishing, true);
+        let jumped = if was_finishing { Vec::new() } else { self.jumps.split_off(since) };
+        for (jump, state) in jumped {
             let present = std::mem::replace(&mut self.memory.state, state);
+            let before = self.jumps.len();
             work(self);
+            self.jumps.truncate(before);
             self.jumps.push((jump, std::mem::replace(&mut self.memory.state, present)));
         }
         work(self);
+        self.is_finishing = was_finishing;
     }
 
     fn attempt(&mut self, statement: &'a ast::StmtTry, span: &Span) {

@@ -342,3 +342,21 @@ fn deltas_helper_replaces_the_builders_packages() {
     lint("P", ", extra_packages=load()").assert_clean();
     lint("'io.delta:delta-spark_2.12:3.2.0'", ", extra_packages=[P]").assert_clean();
 }
+
+#[test]
+fn nested_finally_blocks_are_read_within_the_limit() {
+    let level = |depth| {
+        ["try:", " if x: return 1", " if y: return 2", "finally:"]
+            .map(|line| format!("{:depth$}{line}\n", ""))
+            .concat()
+    };
+    let levels: String = (1..40).map(level).collect();
+    let session = format!("{:40}SparkSession.builder.getOrCreate()\n", "");
+    let project = Project::new();
+    project.write(
+        "job.py",
+        format!("from pyspark.sql import SparkSession\ndef run(x, y):\n{levels}{session}"),
+    );
+    let run = project.run(&["lint", "job.py"]);
+    assert!(run.stdout.contains("in 1 launch") && !run.stdout.contains("the limit"), "{run}");
+}
