@@ -223,7 +223,7 @@ impl Text {
         self
     }
 
-    /// Records that it was filled in for `reference` before any shell saw it, as Compose does.
+    /// Records that it stands for a `reference` that is not the shell's, such as one of Compose or Python.
     pub fn filled_in_for(&self, reference: Option<Span>) -> Self {
         let origin = reference.map(|span| Origin { span, quoting: Quoting::Other });
         origin.into_iter().fold(self.clone(), |text, origin| text.expanded_at(origin, None))

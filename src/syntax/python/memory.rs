@@ -198,7 +198,11 @@ impl Memory {
                 if !own.is_open =>
             {
                 self.assumed.extend(default.text(place).span().map(|span| (span, name.to_owned())));
-                default.clone()
+                match default {
+                    // Another caller's value may stand here, so no fix may copy this one.
+                    Value::Str(text) => Value::Str(text.filled_in_for(Some(place.clone()))),
+                    number => number.clone(),
+                }
             }
             // `None`, or a string: only its text is of use.
             _ => Value::Unknown(place.clone()),

@@ -50,17 +50,18 @@ fn in_a_string_of_code() {
 }
 
 #[test]
-fn a_program_is_not_given_the_value_of_our_own_environment() {
-    let project = Project::new().env("RAPIDS_JAR", MINE);
+fn a_program_is_given_neither_our_own_value_of_a_variable_nor_its_default() {
     let program = format!(
-        "import os\nfrom pyspark.sql import SparkSession\n\
-         (SparkSession.builder.master('spark://head:7077').config('spark.jars', os.environ['RAPIDS_JAR'])\n  \
+        "import os\nfrom pyspark.sql import SparkSession\njar = os.environ.get('RAPIDS_JAR', '{JAR}')\n\
+         (SparkSession.builder.master('spark://head:7077').config('spark.jars', jar)\n  \
          .config('spark.plugins', 'com.nvidia.spark.SQLPlugin')\n  \
          .config('spark.shuffle.manager', '{SHUFFLE}').getOrCreate())\n"
     );
-    project.write("job.py", &program);
-    project
-        .run(&["lint", "--fix", "--unsafe-fixes", "--spark-version", "3.5.1", "job.py"])
-        .assert_stderr(&["not fixed[jar-arrives-late]"]);
-    assert_eq!(project.read("job.py"), program);
+    for project in [Project::new().env("RAPIDS_JAR", MINE), Project::new()] {
+        project.write("job.py", &program);
+        project
+            .run(&["lint", "--fix", "--unsafe-fixes", "--spark-version", "3.5.1", "job.py"])
+            .assert_stderr(&["not fixed[jar-arrives-late]"]);
+        assert_eq!(project.read("job.py"), program);
+    }
 }
