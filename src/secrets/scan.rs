@@ -24,7 +24,8 @@ pub enum Kind {
 }
 
 pub fn secrets_in(text: &str, kind: Kind, names: &Names) -> Vec<Range<usize>> {
-    let mut found: Vec<_> = url_credentials(text).chain(by_form(text)).collect();
+    let mut found: Vec<_> =
+        url_credentials(text).chain(by_form(text)).chain(for_clients(text)).collect();
     let mut at = 0;
     while let Some(name) = next_name(text, at) {
         let value = Named::new(text, &name, kind).secret_value(names);
@@ -35,27 +36,51 @@ pub fn secrets_in(text: &str, kind: Kind, names: &Names) -> Vec<Range<usize>> {
     found
 }
 
-/// A bearer token, the password of Oracle's `user/secret@host`, or one that a client takes by a short option.
+/// A bearer token, or the password of Oracle's `user/secret@host`.
 fn by_form(text: &str) -> Vec<Range<usize>> {
     static FORMS: LazyLock<Regex> = LazyLock::new(|| {
         let forms = [
             r"(?:[Bb]earer|: ?Basic) +([!#%-&*-~]{8,})",
             r"oracle:[a-z0-9]+:[!-.0-?A-~]+/([!-?A-~]+)@",
             r#"(?:^|[ ="'])[A-Za-z][A-Za-z0-9_]*/([!-.0-?A-~]+)@(?://)?[-A-Za-z0-9.]+:[0-9]+[/:]"#,
-            r#"(?:^|[ \t])(?:-[sSkLfv]*u|--(?:proxy-)?user)[ =]*["']?[^ \t\r\n"':]+:("[^"]*"|[^ \t\r\n"']+)"#,
-            r#"(?:sshpass +-p *|mysql[a-z]* (?:[^\r\n|;&]{0,200}? )?-p)("[^"]*"|'[^']*'|[^ \t\r\n]+)"#,
         ];
         Regex::new(&forms.join("|")).expect("the pattern is valid")
     });
     // Compiling the pattern takes longer than masking a usual report.
-    let signs = ["earer ", "Basic ", "@", "-u ", "-user", "curl ", "sshpass ", "mysql"];
-    if !signs.iter().any(|sign| text.contains(sign)) {
+    if !["earer ", "Basic ", "@"].iter().any(|sign| text.contains(sign)) {
         return Vec::new();
     }
-    // `beeline -u jdbc:hive2://host` names no user.
-    let forms = FORMS.captures_iter(text).filter(|it| !it[0].contains("jdbc:hive"));
-    let found = forms.filter_map(|it| it.iter().skip(1).flatten().next());
+    let found = FORMS.captures_iter(text).filter_map(|it| it.iter().skip(1).flatten().next());
     found.filter(|secret| !is_variable(secret.as_str())).map(|secret| secret.range()).collect()
+}
+
+/// Programs that take a password by an option whose name does not say so, and that option.
+const CLIENTS: [(&str, &str); 5] = [
+    ("curl", "(?:-[A-Za-z]*[uU] *|--(?:proxy-)?user[ =]+)"),
+    ("mysql", "-p"),
+    ("sshpass", "-p *"),
+    ("beeline", "-p +"),
+    ("docker login", "-p +"),
+];
+
+fn for_clients(text: &str) -> Vec<Range<usize>> {
+    static OPTIONS: LazyLock<[Regex; CLIENTS.len()]> = LazyLock::new(|| {
+        let same_command = r#"(?:\\\r?\n|[^\n'";|&]|'[^']*'|"[^"]*")*?"#;
+        let option = |(name, option)| Regex::new(&format!("{name}{same_command}[ \t\n]{option}"));
+        CLIENTS.map(|client| option(client).expect("the pattern is valid"))
+    });
+    let mut found = Vec::new();
+    for (at, (name, _)) in CLIENTS.iter().enumerate().filter(|(_, it)| text.contains(it.0)) {
+        for option in OPTIONS[at].find_iter(text) {
+            let rest = &text[option.end()..];
+            let word = &rest[..word_len(rest, &[';', '|', '&'])];
+            // curl's is `user:password`.
+            let start = if *name == "curl" { word.find(':').map(|at| at + 1) } else { Some(0) };
+            let start = start.filter(|&start| !is_variable(&word[start..]));
+            found.extend(start.map(|start| option.end() + start..option.end() + word.len()));
+        }
+    }
+    found
 }
 
 fn next_name(text: &str, from: usize) -> Option<Range<usize>> {
@@ -132,6 +157,17 @@ impl<'a> Named<'a> {
         if is_quoted && let Some(rest) = next.strip_prefix(',').map(str::trim_start) {
             let len = word_len(rest, &[',', ')', ']']);
             return rest[..len].contains(['"', '\'']).then_some((rest, len));
+        }
+        // The last word of an HTTP header, after any scheme.
+        if let Some(quote) = self.before.chars().next_back().filter(|c| "\"'".contains(*c))
+            && ["-H ", "--header "]
+                .iter()
+                .any(|it| self.before[..self.before.len() - 1].ends_with(it))
+            && let Some(rest) = self.after.strip_prefix(':')
+        {
+            let end = closing(rest, quote)?;
+            let start = rest[..end].rfind(' ').map_or(0, |blank| blank + 1);
+            return Some((&rest[start..], end - start));
         }
         // As SQL has it: `OPTIONS (password '...')`.
         let is_sql = self.name.eq_ignore_ascii_case("password") && next.starts_with(['\'', '"']);

@@ -184,15 +184,18 @@ fn in_the_options_of_other_programs() {
         "curl -su 'me:s3cr' http://host/a;",
         "curl --user=me:s3cr http://host/a;",
         "spark-sql -e \"create table t using jdbc options (user 'me', PASSWORD 's3cr')\";",
+        "curl -Ou \"$ME\":'s3cr s3cr' http://host/a;",
+        "curl -d 'a;b' \\\n  -u :s3cr http://host/a;",
+        "curl -H \"X-Api-Key: s3cr\" -H 'Authorization: token s3cr' http://host/a;",
+        "beeline -n me -p s3cr; docker login -u me -p s3cr;",
         "mysql -uroot -ps3cr -e 'select 1';",
         "sshpass -p 's3cr s3cr' ssh host true;",
         "echo spark.kafka.basic.auth.user.info=key:s3cr;",
     ] {
         assert_hidden_everywhere(&project, &format!("{before} spark-submit {options} job.py\n"));
     }
-    project.write(
-        "submit.sh",
-        format!("beeline -u jdbc:hive2://host; spark-submit {options} job.py\n"),
-    );
-    project.run(&["lint", "--diff", "submit.sh"]).assert_stdout(&["-u jdbc:hive2://host"]);
+    let harmless = "beeline -u jdbc:hive2://host; curl -u \"me:$PW\" -H \"Authorization: Bearer $T\" a; \
+                    date -u +%H:%M; docker run -u 1000:1000 -p 80:80 mysql;";
+    project.write("submit.sh", format!("{harmless} spark-submit {options} job.py\n"));
+    project.run(&["lint", "--diff", "submit.sh"]).assert_stdout(&[harmless]);
 }
