@@ -93,6 +93,8 @@ fn a_mention_is_no_launch() {
 fn a_launch_behind_another_program_is_said_to_be_unchecked() {
     for (runner, form) in [
         ("xargs", "seq 3 | xargs -n1 %"),
+        ("xargs", "ls | xargs -I{} sh -c \"%\""),
+        ("tmux", "tmux new -d 'cd /jobs && %'"),
         ("retry", "retry 3 %"),
         ("parallel", "sudo parallel % ::: a"),
     ] {
@@ -134,12 +136,18 @@ fn a_file_that_an_earlier_command_may_make_is_not_missing() {
         "bazel run //:app",
         "docker cp box:/out dist",
         "our-packer --out dist/app.zip",
+        "our-packer --out=dist/app.zip",
+        "./deps.sh",
+        "docker run -v \"$PWD:/work\" builder",
     ] {
         lint(first).assert_clean();
     }
-    for first in
-        ["kinit etl", "python check.py", "our-packer --out other.zip", "ls -l dist/app.zip"]
-    {
+    for first in [
+        "kinit etl",
+        "$SPARK_HOME/sbin/start-all.sh",
+        "our-packer --out other.zip",
+        "ls -l dist/app.zip",
+    ] {
         lint(first).assert_error("missing-file");
     }
 }

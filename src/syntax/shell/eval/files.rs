@@ -16,10 +16,10 @@ pub(super) const PATH_PROGRAMS: [&str; 6] =
 /// Programs that fetch, build or copy files whose names cannot be told from their arguments.
 #[rustfmt::skip]
 const MAKERS: &[&str] = &[
-    "7z", "ant", "aws", "az", "azcopy", "bazel", "cp", "cs", "curl", "gcloud", "git", "gradle", "gradlew",
+    "7z", "ant", "aws", "az", "azcopy", "bazel", "cp", "cs", "curl", "dvc", "gcloud", "git", "gradle", "gradlew",
     "gsutil", "install", "jar", "just", "lein", "ln", "make", "mc", "mill", "mv", "mvn", "mvnw", "pants",
     "pex", "rclone", "rsync", "s3cmd", "sbt", "scp", "sftp", "shiv", "tar", "unzip", "venv-pack", "wget",
-    "zip",
+    "xargs", "zip",
 ];
 
 /// A script with one of these in its name is taken to do the same.
@@ -27,9 +27,9 @@ const MAKER_WORDS: &[&str] = &[
     "build", "bundle", "compile", "download", "fetch", "generate", "install", "package", "prepare",
 ];
 
-/// So is any program that is given one of these, as in `hdfs dfs -get` and `python setup.py`.
+/// So is any program that is given one of these, as in `hdfs dfs -get` and `uv build`.
 const MAKER_ARGUMENTS: &[&str] =
-    &["-get", "-getmerge", "-copyToLocal", "build", "cp", "pack", "setup.py", "wheel", "zipapp"];
+    &["-get", "-getmerge", "-copyToLocal", "build", "cp", "pack", "wheel"];
 
 /// Any program that is given the name of such a file may be the one that makes it.
 const ARCHIVES: &[&str] = &[".egg", ".gz", ".jar", ".pex", ".tgz", ".whl", ".zip"];
@@ -100,18 +100,21 @@ impl Shell<'_> {
     }
 
     pub(super) fn note_files_made(&mut self, program: &str, args: &[Field]) {
-        let is_makers = |name: &str| MAKER_WORDS.iter().any(|word| name.contains(word));
-        let tells_to_make = |arg: &Field| {
-            MAKER_ARGUMENTS.contains(&arg.with_gaps())
-                || (arg.with_gaps().ends_with(".py") && is_makers(arg.base_name()))
+        // The user's own code may make anything. Spark's scripts only start and stop servers.
+        let is_own_code = program.starts_with("python")
+            || ([".sh", ".py"].iter().any(|end| program.ends_with(end))
+                && !["start-", "stop-"].iter().any(|verb| program.starts_with(verb)));
+        let is_maker = || {
+            is_own_code
+                || MAKERS.contains(&program)
+                || MAKER_WORDS.iter().any(|word| program.contains(word))
+                || args.iter().any(|arg| MAKER_ARGUMENTS.contains(&arg.with_gaps()))
         };
         if matches!(program, "mkdir" | "touch" | "tee") {
             args.iter().for_each(|arg| self.will_make(&arg.text));
         } else if program == "rm" {
             args.iter().for_each(|arg| self.will_write(&arg.text));
-        } else if self.state.elsewhere.is_none()
-            && (MAKERS.contains(&program) || is_makers(program) || args.iter().any(tells_to_make))
-        {
+        } else if self.state.elsewhere.is_none() && is_maker() {
             let sources = if matches!(program, "cp" | "ln")
                 && !args.iter().any(|it| it.with_gaps() == "-t")
             {
@@ -120,13 +123,19 @@ impl Shell<'_> {
                 0
             };
             args[sources..].iter().for_each(|arg| self.will_write(&arg.text));
-            let program = program.replace(UNKNOWN, "");
-            self.path.prepared_by = Some(format!("`{program}` on line {}", self.here.line()));
+            self.may_make_any_file(program);
         } else if !PATH_PROGRAMS.contains(&program) {
             let is_archive =
                 |arg: &&Field| ARCHIVES.iter().any(|end| arg.with_gaps().ends_with(end));
-            args.iter().filter(is_archive).for_each(|arg| self.may_make(&arg.text));
+            for arg in args.iter().filter(is_archive) {
+                self.may_make(&arg.text.split_once('=').map_or(arg.text.clone(), |(_, path)| path));
+            }
         }
+    }
+
+    pub(super) fn may_make_any_file(&mut self, program: &str) {
+        let program = program.replace(UNKNOWN, "");
+        self.path.prepared_by = Some(format!("`{program}` on line {}", self.here.line()));
     }
 
     /// The earlier command that may make a file which these words name.

@@ -96,7 +96,7 @@ const WRAPPERS: &[Wrapper] = &[
 ];
 
 /// Programs that are given another's name, and do not run it.
-const ONLY_MENTION: &str = "echo printf grep egrep pgrep pkill man which whereis logger";
+const ONLY_MENTION: &str = "echo printf sed awk grep egrep pgrep pkill man which whereis logger";
 
 fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|it| it == word)
@@ -234,12 +234,20 @@ impl Shell<'_> {
 
     /// What `xargs` or `retry` makes of the words that it is given cannot be told.
     pub(super) fn note_command_behind(&mut self, runner: &str, args: &[Field]) {
-        let starts_command = |at: usize| {
-            matches!(&args[at..], [name, option, _, ..]
+        let starts_command = |words: &[Field]| {
+            matches!(words, [name, option, _, ..]
                 if option.with_gaps().starts_with("--") && !name.base_name().ends_with('\0'))
-                && (self.setup.wanted.command)(&args[at..])
+                && (self.setup.wanted.command)(words)
         };
-        if (0..args.len()).any(starts_command) && !listed(ONLY_MENTION, runner) {
+        let holds_command =
+            |words: &[Field]| (0..words.len()).any(|at| starts_command(&words[at..]));
+        let quotes_command = |arg: &Field| {
+            let words = || arg.text.split(' ').into_iter().filter(|it| !it.is_empty());
+            arg.with_gaps().contains(" --")
+                && holds_command(&Vec::from_iter(words().map(Field::from)))
+        };
+        if (holds_command(args) || args.iter().any(quotes_command)) && !listed(ONLY_MENTION, runner)
+        {
             let runner = runner.replace('\0', "");
             let note = format!("the launch behind `{runner}` at {}", self.here);
             let notes = &mut self.report.unchecked;
@@ -258,6 +266,11 @@ impl Shell<'_> {
     ) -> Flow {
         let in_image = found.options.iter().any(|(option, _)| option == "--container-image");
         let outer = self.state.environment();
+        if found.options.iter().any(|(option, _)| listed("-v --volume --mount", option))
+            && found.verb.as_deref() == Some("run")
+        {
+            self.may_make_any_file(name);
+        }
         if wrapper.remote || in_image {
             let title =
                 found.verb.iter().fold(name.to_owned(), |name, verb| format!("{name} {verb}"));
