@@ -117,7 +117,9 @@ fn mentions(file: &Span) -> Vec<(Span, Item)> {
             let value = at.and_then(|at| {
                 before[at + assignment.len()..].split([' ', '\r', '\n', ';']).next()
             });
-            value.unwrap_or(&it[0]).trim_matches(['"', '\'']).to_owned()
+            let value = value.unwrap_or(&it[0]).trim_matches(['"', '\'']);
+            let default = value.strip_suffix('}').and_then(|it| it.split_once(":-"));
+            default.map_or(value, |(_, default)| default).to_owned()
         });
         let item = Item { text: text.as_ref().into(), is_package: text.contains(':') };
         (!line.trim_start().starts_with('#') && !text.contains('$'))
