@@ -71,6 +71,15 @@ pub fn callers_options(launch: &Launch) -> Option<usize> {
     })
 }
 
+/// Whether more options now follow those that a caller gives, and so beat them.
+pub fn overrules_callers(old: &Launch, new: &Launch) -> bool {
+    let following = |launch: &Launch| {
+        let at = callers_options(launch).unwrap_or(usize::MAX);
+        launch.command.options.iter().filter(|option| option.args.start > at).count()
+    };
+    following(new) > following(old)
+}
+
 /// Whether only an edit to the program can make the change.
 pub fn is_for_code(launch: &Launch, change: &Change) -> bool {
     let Some(key) = change.key() else { return false };

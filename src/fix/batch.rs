@@ -5,6 +5,7 @@
 
 use std::collections::BTreeMap;
 
+use super::arguments::overrules_callers;
 use super::draft::Draft;
 use super::editor::repairs;
 use super::effect::Effect;
@@ -101,7 +102,7 @@ impl Editor<'_> {
         edits.into_iter().zip(findings).map(searched).collect()
     }
 
-    fn check_all(&self, draft: &Draft) -> Vec<Checked> {
+    pub(super) fn check_all(&self, draft: &Draft) -> Vec<Checked> {
         (0..draft.reading.submissions.len()).map(|index| self.check(draft, index)).collect()
     }
 
@@ -146,6 +147,7 @@ impl Editor<'_> {
                     return Effect::of(&old.launch).differences(&effect).is_empty();
                 };
                 job.predicted.differences(&effect).is_empty()
+                    && !overrules_callers(&old.launch, &new.launch)
                     && !remains(&job.found, &old.diagnostics, &new.diagnostics)
                     && !worsens(&old.diagnostics, &new.diagnostics, Severity::Error)
             };

@@ -2,15 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::Editor;
-use super::arguments::{callers_options, same_words};
+use super::arguments::{overrules_callers, same_words};
 use super::draft::Draft;
 use super::effect::{Effect, Part};
-use crate::diagnostic::Safety;
+use super::{Checked, Editor};
+use crate::diagnostic::{RuleId, Safety, Severity};
 use crate::input::script::callers_variables;
 use crate::launch::Launch;
 
-const HARMS_A_BRANCH: &str = "it would also change a branch that a caller's variable can switch on";
+const A_BRANCH: &str = "a branch that a caller's variable can switch on";
+const OVERRULES_A_FILE: &str = "it would override a properties file that a caller chooses; pass --unsafe-fixes if that is meant";
 
 impl Editor<'_> {
     /// `fixed` are the launches of `before` that the edits are meant for.
@@ -38,7 +39,7 @@ impl Editor<'_> {
         let [(old_context, was), (new_context, is)] =
             [before, after].map(|it| it.for_any_caller(&variables));
         if was.submissions.len() != is.submissions.len() {
-            return Err(HARMS_A_BRANCH.into());
+            return Err(format!("it would also change {A_BRANCH}"));
         }
         let seen: HashMap<_, _> = before
             .reading
@@ -55,11 +56,17 @@ impl Editor<'_> {
         for (old, new) in touched {
             let twin = seen.get(&old.span.range);
             let old = (self.check_launch)(old.clone(), old_context);
-            let new = (self.check_launch)(new.clone(), new_context).launch;
-            if after_the_callers(&new) > after_the_callers(&old.launch) {
+            let new = (self.check_launch)(new.clone(), new_context);
+            if overrules_callers(&old.launch, &new.launch) {
                 return Err("it would override options that a caller's variable can give".into());
             }
-            let (effect, new) = (Effect::of(&old.launch), Effect::of(&new));
+            if allowed == Safety::Safe && overrules_callers_file(&old.launch, &new.launch) {
+                return Err(OVERRULES_A_FILE.into());
+            }
+            if let Some(rule) = self.new_finding(&old, &new, after) {
+                return Err(format!("it would bring {rule} to {A_BRANCH}"));
+            }
+            let (effect, new) = (Effect::of(&old.launch), Effect::of(&new.launch));
             let changed = effect.differences(&new);
             let is_harmless = match twin {
                 // Its own value of a setting must not give way to one that was made for its twin.
@@ -80,15 +87,29 @@ impl Editor<'_> {
             if (!is_harmless || new.burdens(&old.launch, &changed))
                 && !self.asks_for(&old, before, &changed, &new, allowed)
             {
-                return Err(HARMS_A_BRANCH.into());
+                return Err(format!("it would also change {A_BRANCH}"));
             }
         }
         Ok(())
     }
+
+    /// One that the file's own launches have too is for a later fix to cure.
+    fn new_finding(&self, old: &Checked, new: &Checked, after: &Draft) -> Option<RuleId> {
+        let rules = |it: &Checked| -> Vec<_> {
+            let grave = it.diagnostics.iter().filter(|found| found.severity > Severity::Note);
+            grave.map(|found| found.rule).collect()
+        };
+        let mut gained = rules(new).into_iter().filter(|rule| !rules(old).contains(rule));
+        gained.find(|rule| {
+            let all = self.check_all(after);
+            !all.iter().flat_map(|it| &it.diagnostics).any(|found| found.rule == *rule)
+        })
+    }
 }
 
-/// How many options follow those that a caller gives, and so beat them.
-fn after_the_callers(launch: &Launch) -> usize {
-    let Some(at) = callers_options(launch) else { return 0 };
-    launch.command.options.iter().filter(|option| option.args.start > at).count()
+/// An option beats a properties file wherever it stands.
+fn overrules_callers_file(old: &Launch, new: &Launch) -> bool {
+    let file = old.command.option("--properties-file").and_then(|it| it.value.as_ref());
+    file.is_some_and(|file| file.known().is_none())
+        && new.command.options.len() > old.command.options.len()
 }

@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::arguments::same_launch;
+use super::arguments::{overrules_callers, same_launch};
 use super::draft::Draft;
 use super::effect::{Effect, Part};
 use super::place::Target;
@@ -306,12 +306,13 @@ impl Editor<'_> {
             let changed = old_effect.differences(&new_effect);
             let only_gains =
                 |part: &&Part| matches!(part, Part::Setting(_)) && old_effect.get(part).is_none();
-            if !fix.is_asked_for && worsens(&old.diagnostics, &new.diagnostics, Severity::Warning) {
+            let is_worse = worsens(&old.diagnostics, &new.diagnostics, Severity::Warning);
+            if (is_worse && !fix.is_asked_for) || overrules_callers(&old.launch, &new.launch) {
                 Spill::Harmful
             } else if self.asks_for(&old, &before.draft, &changed, &new_effect, allowed) {
                 Spill::Welcome
             } else if was[index].span == was[before.index].span
-                && !worsens(&old.diagnostics, &new.diagnostics, Severity::Warning)
+                && !is_worse
                 && changed.iter().all(only_gains)
                 && !borrows(&old.launch, &new_effect, fix)
                 && !new_effect.burdens(&old.launch, &changed)

@@ -142,3 +142,35 @@ fn a_callers_own_setting_still_wins() {
         }
     }
 }
+
+#[test]
+fn a_fix_is_written_once_and_outside_a_callers_default() {
+    let project = old_spark();
+    project.write("other folder/empty", "");
+    for opening in [
+        "EXTRA=${EXTRA:-\"--conf spark.ui.enabled=false\"}",
+        "EXTRA=; while getopts q: it; do EXTRA=\"--queue $OPTARG\"; done",
+    ] {
+        let launch = "spark-submit @GPU $EXTRA --jars @LIB/@CUDF,@LIB/@PLUGIN /jobs/etl.py";
+        project.write("submit.sh", filled(&project, &format!("{opening}\n{launch}\n")));
+        project.run(&["lint", "--fix", "--unsafe-fixes", "submit.sh"]);
+        for caller in [1, 2] {
+            let paths = take_class_paths(&mut run(&project, "submit.sh", caller).remove(0));
+            assert_eq!(paths.len(), 2, "{}", project.read("submit.sh"));
+        }
+    }
+}
+
+#[test]
+fn no_safe_fix_overrides_a_properties_file_that_a_caller_chooses() {
+    let project = old_spark();
+    project.write("dev.conf", "spark.ui.enabled false\n");
+    let launch = "spark-submit @GPU --properties-file ${STAGE:-dev}.conf --jars @LIB/@CUDF,@LIB/@PLUGIN job.py\n";
+    let script = filled(&project, launch);
+    project.write("submit.sh", &script);
+    project
+        .run(&["lint", "--fix", "submit.sh"])
+        .assert_stderr(&["a properties file that a caller"]);
+    assert_eq!(project.read("submit.sh"), script);
+    project.run(&["lint", "--fix", "--unsafe-fixes", "submit.sh"]).assert_code(0);
+}

@@ -379,3 +379,17 @@ SparkSubmitOperator(task_id='etl', application='/opt/job.py')\n",
     tune("--master yarn dag.py").assert_code(2).assert_stderr(&["is an Airflow DAG"]);
     tune("-- --master yarn job.py").assert_code(0);
 }
+
+#[test]
+fn tuning_writes_nothing_that_would_fail_a_callers_branch() {
+    for script in [
+        "if [ \"${LOCAL:-0}\" = 1 ]; then M='local[4]'; else M=yarn; fi\nspark-submit --master \"$M\" hdfs:///etl.py\n",
+        "spark-submit --master yarn ${PACKAGES:+--packages $PACKAGES} hdfs:///etl.py\n",
+    ] {
+        let project = project(script);
+        run(&project, &format!("generate submit.sh --tune --fix {WORKER}"))
+            .assert_code(2)
+            .assert_stderr(&["a caller's variable"]);
+        assert_eq!(project.read("submit.sh"), script);
+    }
+}

@@ -96,6 +96,10 @@ impl Script<'_> {
             }
         }
         let is_cause = |word: &Word| self.site.cause.is_some_and(|cause| comes_from(word, cause));
+        // A caller's own value would take the new options away with the default.
+        lists.retain(|list| {
+            args[list.clone()].iter().any(is_cause) || !is_default(&args[list.end - 1])
+        });
         lists.sort_by_key(|list| (args[list.clone()].iter().any(is_cause), list.len()));
         lists.reverse();
         lists
@@ -281,6 +285,15 @@ fn variables_holding<'a>(word: &'a Word, edit: &'a Edit) -> impl Iterator<Item =
         let at_origin = piece.origin.as_ref().filter(|origin| touches(&origin.span)).map(|_| 0);
         let outer = piece.via.iter().skip(at_origin.or(at_link).unwrap_or(usize::MAX));
         outer.filter_map(|link| link.variable.as_deref())
+    })
+}
+
+/// Whether the word is written inside a `${NAME:-...}`.
+fn is_default(word: &Word) -> bool {
+    let mut uses =
+        word.text.pieces().flat_map(|(_, piece)| piece.via.iter()).map(|it| &it.origin.span);
+    word.span.as_ref().is_some_and(|written| {
+        uses.any(|span| span.text().starts_with("${") && span.contains(written) && span != written)
     })
 }
 
