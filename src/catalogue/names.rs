@@ -88,7 +88,11 @@ fn known_artifact(stem: &str) -> Option<(&'static str, Kind, &str)> {
         };
         Product::all().iter().flat_map(of).collect()
     });
-    ARTIFACTS.iter().find_map(|&(group, id, kind)| {
+    // Each of Spark's jars comes here, and its first letter rules out nearly all.
+    let starts_alike = |name: &str| name.as_bytes().first() == stem.as_bytes().first();
+    let mut candidates =
+        ARTIFACTS.iter().filter(|(group, id, _)| starts_alike(group) || starts_alike(id));
+    candidates.find_map(|&(group, id, kind)| {
         // Ivy puts the group in front of a jar's name.
         let ungrouped = stem.strip_prefix(group).and_then(|rest| rest.strip_prefix('_'));
         let rest = ungrouped.unwrap_or(stem).strip_prefix(id)?;

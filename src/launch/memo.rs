@@ -1,8 +1,9 @@
 //! Works each value out once, however many launches ask for it.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Mutex, PoisonError};
+
+use hashbrown::HashMap;
 
 pub(super) struct Memo<K, V>(Mutex<HashMap<K, V>>);
 

@@ -258,8 +258,7 @@ impl<'a> Reader<'a> {
         written: Option<&Evaluation>,
         mut problems: Vec<SourceProblem>,
     ) -> Reading {
-        let concerns_spark = !meant.invocations.is_empty() || names_launcher(self.file.text());
-        let mut unchecked = if concerns_spark { meant.unchecked.clone() } else { Vec::new() };
+        let mut unchecked = meant.unchecked.clone();
         for problem in &meant.problems {
             match problem {
                 Problem::Syntax { at, command, message }
@@ -276,7 +275,7 @@ impl<'a> Reader<'a> {
                     if self.is_document
                         || (meant.invocations.is_empty()
                             && !starts_with_launcher(command.text())) => {}
-                _ => unchecked.extend(concerns_spark.then(|| problem.to_string())),
+                _ => unchecked.push(problem.to_string()),
             }
         }
         let counterparts =
@@ -289,7 +288,8 @@ impl<'a> Reader<'a> {
         });
         let mut reading = commands::read(commands, self.context);
         // A mistake in some other Python command is no concern of ours.
-        if !reading.submissions.is_empty() || names_launcher(self.file.text()) {
+        let has_remarks = !problems.is_empty() || !unchecked.is_empty();
+        if has_remarks && (!reading.submissions.is_empty() || names_launcher(self.file.text())) {
             reading.extend(Reading { submissions: Vec::new(), problems, unchecked });
         }
         reading
