@@ -67,7 +67,7 @@ impl Draft {
     fn record(&mut self, file: Arc<SourceFile>, after: Vec<u8>) -> Result<(), String> {
         let path = file.path().map(Path::to_owned);
         if Arc::ptr_eq(&file, &self.file) || (path.is_some() && file.path() == self.file.path()) {
-            self.file = SourceFile::new(self.file.name(), path.clone(), after.clone());
+            self.file = self.file.with_bytes(after.clone());
         } else if path.is_none() {
             return Err("the text to change is in no file".into());
         }

@@ -15,6 +15,7 @@ use crate::diagnostic::Side;
 use crate::launch::Supply;
 use crate::source::{OnDisk, Text};
 use crate::spark::arguments::ApplicationKind;
+use crate::spark::keys::{DRIVER_CLASS_PATH, EXECUTOR_CLASS_PATH};
 use crate::spark::{features, keys};
 
 /// How a launch may spell the home of a Spark that we cannot see. The first is that of Spark's images.
@@ -25,8 +26,8 @@ pub(super) const SPARKS_JARS: &str = "Spark's own jars";
 
 pub(super) fn class_path_key(side: Side) -> &'static str {
     match side {
-        Side::Driver => "spark.driver.extraClassPath",
-        Side::Executor => "spark.executor.extraClassPath",
+        Side::Driver => DRIVER_CLASS_PATH,
+        Side::Executor => EXECUTOR_CLASS_PATH,
     }
 }
 

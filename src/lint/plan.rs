@@ -53,9 +53,7 @@ impl Plan {
 
     fn revised(&self, file: &Arc<SourceFile>) -> Arc<SourceFile> {
         match self.revisions.get(&paths::on_disk(file)) {
-            Some((_, it)) => {
-                SourceFile::new(file.name(), file.path().map(Into::into), it.after.clone())
-            }
+            Some((_, it)) => file.with_bytes(it.after.clone()),
             None => file.clone(),
         }
     }

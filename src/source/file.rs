@@ -91,6 +91,11 @@ impl SourceFile {
         self.notebook.as_ref().map_or(self, |(_, stored)| stored)
     }
 
+    /// The same file with another content.
+    pub fn with_bytes(&self, bytes: Vec<u8>) -> Arc<Self> {
+        Self::new(self.name(), self.path().map(Into::into), bytes)
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

@@ -13,6 +13,7 @@ use crate::native::{Inventory, System};
 use crate::report;
 use crate::source::{SourceFile, Text};
 use crate::spark::ConfFolder;
+use crate::spark::keys::EXECUTOR_CLASS_PATH;
 use crate::syntax::{properties, shell};
 
 /// What a worker started from this shell has once its `spark-env.sh` has run, which is read and
@@ -61,7 +62,7 @@ fn record(node: &mut MachineFacts, names: &[PathBuf], env: &Env, cwd: &Path) {
         library_folders.extend(node.folders.paths().filter(|it| !before.contains(it)).cloned());
     }
     let spark_jars = node.spark.as_ref().map(|spark| spark.home.join("jars"));
-    for entry in configured("spark.executor.extraClassPath").chain(spark_jars) {
+    for entry in configured(EXECUTOR_CLASS_PATH).chain(spark_jars) {
         node.folders.record(holding(&entry));
     }
     let library_path = env.get("LD_LIBRARY_PATH").map_or("", String::as_str);

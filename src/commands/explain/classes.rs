@@ -14,6 +14,7 @@ use crate::catalogue::{self, Kind, Owner};
 use crate::diagnostic::{RuleId, Side};
 use crate::launch::Loader;
 use crate::spark::features::{LATE_SHUFFLE_MANAGER, PLUGINS_FROM_JARS};
+use crate::spark::keys::EXECUTOR_CLASS_PATH;
 
 /// Parts of Spark and Hadoop that are jars of their own, and so are absent rather than mismatched.
 static SEPARATE_JAR: Pattern = Pattern::new(
@@ -364,7 +365,7 @@ impl Jvm {
         let has = |side| sides.contains(&side);
         let (owner, class_path) = match (has(Side::Driver), has(Side::Executor)) {
             (true, false) => ("the driver's", "spark.driver.extraClassPath (--driver-class-path)"),
-            (false, true) => ("the executors'", "spark.executor.extraClassPath"),
+            (false, true) => ("the executors'", EXECUTOR_CLASS_PATH),
             _ => ("the", "spark.driver.extraClassPath and spark.executor.extraClassPath"),
         };
         Self { owner, class_path, is_executor: has(Side::Executor) && !has(Side::Driver) }

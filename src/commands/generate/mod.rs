@@ -18,9 +18,7 @@ use crate::diagnostic::{Change, Diagnostic, Fix, Safety, Severity};
 use crate::fix::{self, Checked};
 use crate::input::Submission;
 use crate::launch::{Launch, placement};
-
-const EXECUTOR_CLASS_PATH: &str = "spark.executor.extraClassPath";
-const DRIVER_CLASS_PATH: &str = "spark.driver.extraClassPath";
+use crate::spark::keys::{DRIVER_CLASS_PATH, EXECUTOR_CLASS_PATH};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {

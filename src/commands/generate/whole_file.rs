@@ -33,8 +33,7 @@ impl WholeFile {
             .into_iter()
             .next()
             .map_or_else(|| file.bytes().to_vec(), |it| it.after);
-        let linted =
-            linter.lint_file(&SourceFile::new(file.name(), file.path().map(Into::into), bytes));
+        let linted = linter.lint_file(&file.with_bytes(bytes));
         Ok(Self { linted, applied: rewrite.applied, skipped: rewrite.skipped })
     }
 }

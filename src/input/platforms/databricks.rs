@@ -4,11 +4,12 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{GPU_AMOUNT, Platforms, known};
+use super::{Platforms, known};
 use crate::catalogue::{Platform, Service};
 use crate::input::Host;
 use crate::input::request::spark_properties;
 use crate::machine::Instance;
+use crate::spark::keys::EXECUTOR_GPUS;
 use crate::syntax::tree::Node;
 
 static REFERENCE: LazyLock<Regex> =
@@ -66,8 +67,8 @@ fn cluster(platforms: &mut Platforms, cluster: &Node) {
     let mut settings = spark_properties(cluster.get("spark_conf"));
     // Databricks gives an executor all the node's GPUs, whatever the cluster says, and finds them itself.
     if let Some(gpus) = host.worker.as_ref().and_then(|worker| worker.gpus) {
-        settings.retain(|it| it.key.known() != Some(GPU_AMOUNT));
-        host.defaults.push((GPU_AMOUNT, gpus.to_string().into()));
+        settings.retain(|it| it.key.known() != Some(EXECUTOR_GPUS));
+        host.defaults.push((EXECUTOR_GPUS, gpus.to_string().into()));
     }
     let is_photon = |node: &&Node| {
         node.text().is_some_and(|it| it.with_gaps().to_lowercase().contains("photon"))

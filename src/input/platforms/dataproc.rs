@@ -1,12 +1,13 @@
 //! Google's Dataproc: clusters, jobs and batches, from gcloud or in the shapes of its API.
 
 use super::options::Options;
-use super::{GPU_AMOUNT, Platforms, known};
+use super::{Platforms, known};
 use crate::catalogue::{Platform, SQL_PLUGIN, Service};
 use crate::input::request::{Request, may_be_sparks, properties};
 use crate::input::{Host, Program, SourceProblem, Submission, Word};
 use crate::machine::Instance;
 use crate::source::{Span, Text, UNKNOWN};
+use crate::spark::keys::EXECUTOR_GPUS;
 use crate::syntax::properties::Property;
 use crate::syntax::tree::Node;
 
@@ -15,7 +16,7 @@ const WHO: &str = "Dataproc";
 /// What Google's `spark-rapids.sh` appends to the cluster's defaults.
 const INIT_ACTION: [(&str, &str); 5] = [
     ("spark.plugins", SQL_PLUGIN),
-    (GPU_AMOUNT, "1"),
+    (EXECUTOR_GPUS, "1"),
     ("spark.task.resource.gpu.amount", "0.00001"),
     (
         "spark.executor.resource.gpu.discoveryScript",
@@ -271,7 +272,7 @@ fn serverless(version: Option<&str>, job: &Job) -> Host {
         .iter()
         .any(|it| it.key.known() == Some("spark.dataproc.executor.resource.accelerator.type"))
     {
-        host.defaults = vec![("spark.plugins", SQL_PLUGIN.into()), (GPU_AMOUNT, "1".into())];
+        host.defaults = vec![("spark.plugins", SQL_PLUGIN.into()), (EXECUTOR_GPUS, "1".into())];
     }
     host
 }

@@ -22,7 +22,6 @@ use crate::syntax::json;
 use crate::syntax::properties::Property;
 use crate::syntax::tree::Node;
 
-const GPU_AMOUNT: &str = "spark.executor.resource.gpu.amount";
 const MAX_FOLLOWED: usize = 64;
 
 /// Each gives whether the node was a request of its own.

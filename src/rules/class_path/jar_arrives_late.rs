@@ -20,10 +20,9 @@ use crate::diagnostic::RuleId;
 use crate::launch::{Cause, Launch, Setting};
 use crate::rules::{Check, Findings, Rule};
 use crate::spark::features;
+use crate::spark::keys::EXECUTOR_CLASS_PATH as KEY;
 
 pub const RULE: Rule = Rule::error(RuleId::JarArrivesLate, Check::Launch(check));
-
-const KEY: &str = "spark.executor.extraClassPath";
 
 fn check(launch: &Launch, out: &mut Findings) {
     for failure in &launch.failures {

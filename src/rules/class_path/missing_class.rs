@@ -14,6 +14,7 @@ use crate::catalogue::provider_of;
 use crate::diagnostic::{Change, Diagnostic, RuleId, Safety};
 use crate::launch::{Cause, ClassPathEntry, Cluster, Launch, LoadFailure};
 use crate::rules::{Check, Findings, Rule};
+use crate::spark::keys::EXECUTOR_CLASS_PATH;
 
 pub const RULE: Rule = Rule::error(RuleId::MissingClass, Check::Launch(check)).superseding(&[
     RuleId::CudfMismatch,
@@ -61,7 +62,7 @@ fn check(launch: &Launch, out: &mut Findings) {
 
 fn why_it_does_not_count(launch: &Launch, spare: &ClassPathEntry) -> &'static str {
     match spare.key() {
-        Some("spark.executor.extraClassPath") if launch.cluster == Cluster::Local => {
+        Some(EXECUTOR_CLASS_PATH) if launch.cluster == Cluster::Local => {
             "local mode ignores that setting"
         }
         Some(key) if crate::spark::keys::ships_plain_files(key) => {

@@ -15,6 +15,7 @@ use crate::launch::{
 };
 use crate::rules::{Check, Findings, Rule};
 use crate::spark::arguments::ApplicationKind;
+use crate::spark::keys::EXECUTOR_CLASS_PATH;
 use crate::spark::{features, keys};
 
 pub const RULE: Rule = Rule::error(RuleId::MissingFile, Check::Launch(check));
@@ -125,7 +126,7 @@ fn unseen_on_workers(launch: &Launch, out: &mut Findings) {
     let Some(executor) = launch.jvm(Side::Executor) else { return };
     let is_unseen = |entry: &&std::sync::Arc<ClassPathEntry>| {
         matches!(entry.content, Content::Unread { other: Supply::UNLIKELY, .. })
-            && entry.key() == Some("spark.executor.extraClassPath")
+            && entry.key() == Some(EXECUTOR_CLASS_PATH)
             && !is_harmless_default(launch, entry)
     };
     let unseen: Vec<_> = executor.system.iter().filter(is_unseen).collect();
