@@ -66,7 +66,9 @@ const CLIENTS: [(&str, &str); 5] = [
 fn for_clients(text: &str) -> Vec<Range<usize>> {
     static OPTIONS: LazyLock<[Regex; CLIENTS.len()]> = LazyLock::new(|| {
         let same_command = r#"(?:\\\r?\n|[^\n'";|&]|'[^']*'|"[^"]*")*?"#;
-        let option = |(name, option)| Regex::new(&format!("{name}{same_command}[ \t\n]{option}"));
+        let option = |(name, option)| {
+            Regex::new(&format!("{name}[a-z]*(?:[ \t]{same_command})?[ \t\n]{option}"))
+        };
         CLIENTS.map(|client| option(client).expect("the pattern is valid"))
     });
     let mut found = Vec::new();

@@ -129,10 +129,11 @@ pub const SERVICES: [(&str, bool); 3] = [
     ("org.apache.hadoop.fs.FileSystem", false),
 ];
 
-/// Spark loads the classes of this list, and makes no object of them.
 pub const DRIVER_CLASS_PATH: &str = "spark.driver.extraClassPath";
 pub const EXECUTOR_CLASS_PATH: &str = "spark.executor.extraClassPath";
 pub const EXECUTOR_GPUS: &str = "spark.executor.resource.gpu.amount";
+
+/// Spark loads the classes of this list, and makes no object of them.
 pub const KRYO_CLASSES: &str = "spark.kryo.classesToRegister";
 
 impl Key {

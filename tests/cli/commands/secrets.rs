@@ -195,7 +195,7 @@ fn in_the_options_of_other_programs() {
         assert_hidden_everywhere(&project, &format!("{before} spark-submit {options} job.py\n"));
     }
     let harmless = "beeline -u jdbc:hive2://host; curl -u \"me:$PW\" -H \"Authorization: Bearer $T\" a; \
-                    date -u +%H:%M; docker run -u 1000:1000 -p 80:80 mysql;";
+                    date -u +%H:%M; docker run -u 1000:1000 -p 80:80 mysql; java -cp mysql-8.jar A -port 1;";
     project.write("submit.sh", format!("{harmless} spark-submit {options} job.py\n"));
     project.run(&["lint", "--diff", "submit.sh"]).assert_stdout(&[harmless]);
 }
