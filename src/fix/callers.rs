@@ -1,6 +1,7 @@
 //! Checks an edit against the branches that only another caller's variables would switch on.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
 
 use super::arguments::{overrules_callers, same_words};
 use super::draft::Draft;
@@ -53,6 +54,11 @@ impl Editor<'_> {
             .iter()
             .zip(&is.submissions)
             .filter(|(old, new)| !same_words(&old.args, &new.args));
+        // A finding that the file's own launches have too is for a later fix to cure.
+        let own_rules = LazyCell::new(|| {
+            let findings = self.check_all(after).into_iter().flat_map(|it| it.diagnostics);
+            HashSet::<_>::from_iter(findings.map(|found| found.rule))
+        });
         for (old, new) in touched {
             let twin = seen.get(&old.span.range);
             let old = (self.check_launch)(old.clone(), old_context);
@@ -63,7 +69,7 @@ impl Editor<'_> {
             if allowed == Safety::Safe && overrules_callers_file(&old.launch, &new.launch) {
                 return Err(OVERRULES_A_FILE.into());
             }
-            if let Some(rule) = self.new_finding(&old, &new, after) {
+            if let Some(rule) = gained_rules(&old, &new).find(|rule| !own_rules.contains(rule)) {
                 return Err(format!("it would bring {rule} to {A_BRANCH}"));
             }
             let (effect, new) = (Effect::of(&old.launch), Effect::of(&new.launch));
@@ -92,19 +98,15 @@ impl Editor<'_> {
         }
         Ok(())
     }
+}
 
-    /// One that the file's own launches have too is for a later fix to cure.
-    fn new_finding(&self, old: &Checked, new: &Checked, after: &Draft) -> Option<RuleId> {
-        let rules = |it: &Checked| -> Vec<_> {
-            let grave = it.diagnostics.iter().filter(|found| found.severity > Severity::Note);
-            grave.map(|found| found.rule).collect()
-        };
-        let mut gained = rules(new).into_iter().filter(|rule| !rules(old).contains(rule));
-        gained.find(|rule| {
-            let all = self.check_all(after);
-            !all.iter().flat_map(|it| &it.diagnostics).any(|found| found.rule == *rule)
-        })
-    }
+/// The rules that warn of `new`, or worse, and did not of `old`.
+fn gained_rules<'a>(old: &'a Checked, new: &'a Checked) -> impl Iterator<Item = RuleId> + 'a {
+    let rules = |it: &'a Checked| {
+        let grave = it.diagnostics.iter().filter(|found| found.severity > Severity::Note);
+        grave.map(|found| found.rule)
+    };
+    rules(new).filter(move |rule| !rules(old).any(|had| had == *rule))
 }
 
 /// An option beats a properties file wherever it stands.
