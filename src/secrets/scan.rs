@@ -1,7 +1,7 @@
 //! Finds secrets by the text around them: after a telling name, or inside a URL.
 
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use regex::Regex;
 
@@ -64,16 +64,16 @@ const CLIENTS: [(&str, &str); 5] = [
 ];
 
 fn for_clients(text: &str) -> Vec<Range<usize>> {
-    static OPTIONS: LazyLock<[Regex; CLIENTS.len()]> = LazyLock::new(|| {
-        let same_command = r#"(?:\\\r?\n|[^\n'";|&]|'[^']*'|"[^"]*")*?"#;
-        let option = |(name, option)| {
-            Regex::new(&format!("{name}[a-z]*(?:[ \t]{same_command})?[ \t\n]{option}"))
-        };
-        CLIENTS.map(|client| option(client).expect("the pattern is valid"))
-    });
+    // Each is compiled only once its client is named, as `mysql` is by many a jar.
+    static OPTIONS: [OnceLock<Regex>; CLIENTS.len()] = [const { OnceLock::new() }; CLIENTS.len()];
+    const SAME_COMMAND: &str = r#"(?:\\\r?\n|[^\n'";|&]|'[^']*'|"[^"]*")*?"#;
     let mut found = Vec::new();
-    for (at, (name, _)) in CLIENTS.iter().enumerate().filter(|(_, it)| text.contains(it.0)) {
-        for option in OPTIONS[at].find_iter(text) {
+    for (at, (name, flag)) in CLIENTS.iter().enumerate().filter(|(_, it)| text.contains(it.0)) {
+        let pattern = OPTIONS[at].get_or_init(|| {
+            Regex::new(&format!("{name}[a-z]*(?:[ \t]{SAME_COMMAND})?[ \t\n]{flag}"))
+                .expect("the pattern is valid")
+        });
+        for option in pattern.find_iter(text) {
             let rest = &text[option.end()..];
             let word = &rest[..word_len(rest, &[';', '|', '&'])];
             // curl's is `user:password`.
