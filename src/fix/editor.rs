@@ -41,6 +41,11 @@ pub struct Scope<'a> {
 
 impl Scope<'_> {
     pub const ANY_FILE: Self = Self { objection: &|_, _| None, wish: &|_| None };
+
+    /// The objection of a caller that may edit only its `own` file.
+    pub fn only(own: &SourceFile, edited: &SourceFile) -> Option<String> {
+        (edited.path() != own.path()).then(|| format!("it belongs in {}", edited.name()))
+    }
 }
 
 pub struct Rewrite {

@@ -32,10 +32,8 @@ impl Plan {
             // A filter touches no file, and moving one job to GPUs is no business of its fellows.
             let is_alone = paths::on_disk(&linted.file).is_none() || linter.moves_to_gpus();
             let objection = |file: &Arc<SourceFile>, found: Option<&Diagnostic>| {
-                if is_alone && file.path() != linted.file.path() {
-                    return Some(format!("it belongs in {}", file.name()));
-                }
-                readers.objection(index, file, found)
+                let outside = if is_alone { Scope::only(&linted.file, file) } else { None };
+                outside.or_else(|| readers.objection(index, file, found))
             };
             let scope = Scope { objection: &objection, ..Scope::ANY_FILE };
             let mut rewrite = linter.rewrite(&plan.revised(&linted.file), &context, safety, &scope);

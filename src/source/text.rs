@@ -225,8 +225,8 @@ impl Text {
 
     /// Records that it stands for a `reference` that is not the shell's, such as one of Compose or Python.
     pub fn filled_in_for(&self, reference: Option<Span>) -> Self {
-        let origin = reference.map(|span| Origin { span, quoting: Quoting::Other });
-        origin.into_iter().fold(self.clone(), |text, origin| text.expanded_at(origin, None))
+        let Some(span) = reference else { return self.clone() };
+        self.clone().expanded_at(Origin { span, quoting: Quoting::Other }, None)
     }
 
     /// Records one expansion that this text is all or part of.

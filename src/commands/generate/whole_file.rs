@@ -21,9 +21,7 @@ pub struct WholeFile {
 impl WholeFile {
     pub fn of(file: &Arc<SourceFile>, linter: &Linter, options: &Options) -> Result<Self> {
         let scope = Scope {
-            objection: &|other, _| {
-                (other.path() != file.path()).then(|| format!("it belongs in {}", other.name()))
-            },
+            objection: &|other, _| Scope::only(file, other),
             wish: &|checked| wish(checked, linter, options),
         };
         let rewrite = linter.rewrite(file, &linter.context, options.safety, &scope);

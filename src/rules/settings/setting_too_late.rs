@@ -28,8 +28,9 @@ fn check(launch: &Launch, out: &mut Findings) {
     for (setting, how) in &launch.conf.later {
         if *how == Later::BeforeDelta {
             before_delta(launch, setting, out);
+            continue;
         }
-        if *how == Later::BeforeDelta || !differs(launch, setting) {
+        if !differs(launch, setting) {
             continue;
         }
         let key = setting.key.with_gaps();
